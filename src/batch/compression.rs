@@ -1,0 +1,65 @@
+//! Reading through gzip and zstd.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::Path;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Compression {
+    Gzip,
+    Zstd,
+}
+
+impl Compression {
+    pub(crate) fn of_name(path: &Path) -> Option<Self> {
+        let extension = path.extension()?;
+        [("gz", Self::Gzip), ("zst", Self::Zstd)]
+            .into_iter()
+            .find(|(ending, _)| extension.eq_ignore_ascii_case(ending))
+            .map(|pair| pair.1)
+    }
+
+    pub(crate) fn write(self, content: &[u8], out: impl Write) -> io::Result<()> {
+        match self {
+            Self::Gzip => {
+                let mut encoder = flate2::write::GzEncoder::new(out, flate2::Compression::default());
+                encoder.write_all(content).and_then(|()| encoder.try_finish())
+            }
+            Self::Zstd => zstd::stream::copy_encode(content, out, zstd::DEFAULT_COMPRESSION_LEVEL),
+        }
+    }
+
+    /// No JSON text starts with either mark.
+    pub(crate) fn of_content(bytes: &[u8]) -> Option<Self> {
+        match bytes {
+            [0x1F, 0x8B, ..] => Some(Self::Gzip),
+            [0x28, 0xB5, 0x2F, 0xFD, ..] => Some(Self::Zstd),
+            _ => None,
+        }
+    }
+}
+
+/// Opens a file, or standard input for `-`, and undoes the compression that its name or its first bytes show.
+pub(crate) fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
+    let source: Box<dyn Read + Send> =
+        if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    let mut reader = BufReader::with_capacity(64 << 10, source);
+    Ok(match Compression::of_content(reader.fill_buf()?).or(Compression::of_name(path)) {
+        None => Box::new(reader),
+        Some(Compression::Gzip) => Box::new(Explained(flate2::bufread::MultiGzDecoder::new(reader), "gzip")),
+        Some(Compression::Zstd) => Box::new(Explained(zstd::Decoder::with_buffer(reader)?, "zstd")),
+    })
+}
+
+/// Says in a decoder's errors which format is broken.
+struct Explained<R>(R, &'static str);
+
+impl<R: Read> Read for Explained<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).map_err(|error| match error.kind() {
+            _ if error.raw_os_error().is_some() => error,
+            io::ErrorKind::UnexpectedEof => io::Error::other(format!("the {} data is cut off", self.1)),
+            _ => io::Error::other(format!("the {} data is damaged: {error}", self.1)),
+        })
+    }
+}

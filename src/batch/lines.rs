@@ -1,0 +1,195 @@
+//! Cuts a bundle or a stream into chunks of whole lines, without holding all of it.
+
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+
+use super::compression::{self, Compression};
+use super::mapping::Mapping;
+use super::read::{Mmap, truncated};
+use super::unreadable;
+use crate::finding::Finding;
+use crate::json::{self, locate::value_end};
+use crate::limits;
+
+const CHUNK_BYTES: usize = 256 << 10;
+
+pub(crate) enum Chunk {
+    Owned(Vec<u8>),
+    /// The map may go on past the chunk's length.
+    Mapped(Mapping, usize),
+}
+
+impl Chunk {
+    pub(crate) fn is_intact(&self) -> bool {
+        match self {
+            Self::Owned(_) => true,
+            Self::Mapped(mapping, _) => mapping.is_intact(),
+        }
+    }
+}
+
+impl Deref for Chunk {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Owned(bytes) => bytes,
+            Self::Mapped(mapping, length) => &mapping[..*length],
+        }
+    }
+}
+
+pub(super) enum Lines {
+    /// Each chunk has a map of its own, so that what was read leaves memory.
+    Mapped {
+        file: File,
+        path: PathBuf,
+        offset: u64,
+        size: u64,
+    },
+    Streamed(Stream),
+}
+
+impl Lines {
+    /// Also tells whether offsets in the chunks are offsets in the file.
+    pub(super) fn of_file(path: &Path, mmap: Mmap) -> io::Result<(Self, bool)> {
+        let (mut file, mut mark) = (File::open(path)?, [0; 4]);
+        let length = file.read(&mut mark)?;
+        if Compression::of_name(path).or(Compression::of_content(&mark[..length])).is_some() {
+            return Ok((Self::Streamed(Stream::new(compression::open(path)?)), false));
+        }
+        file.rewind()?;
+        let size = file.metadata()?.len();
+        let can_map = mmap.maps(size) && Mapping::new(&file, path, 0..1).is_ok();
+        let lines = if can_map {
+            Self::Mapped { file, path: path.to_owned(), offset: 0, size }
+        } else {
+            Self::Streamed(Stream::new(Box::new(file)))
+        };
+        Ok((lines, true))
+    }
+
+    /// After an error there is nothing more to read.
+    pub(super) fn next_chunk(&mut self) -> Result<Option<Chunk>, Finding> {
+        match self {
+            Self::Streamed(stream) => stream.next_chunk(),
+            Self::Mapped { offset, size, .. } if offset == size => Ok(None),
+            Self::Mapped { file, path, offset, size } => {
+                let mut window = CHUNK_BYTES as u64;
+                loop {
+                    let end = (*offset + window).min(*size);
+                    let mapping = Mapping::new(file, path, *offset..end).map_err(unreadable)?;
+                    let length = if end == *size {
+                        Some(mapping.len())
+                    } else {
+                        memchr::memrchr(b'\n', &mapping).map(|at| at + 1)
+                    };
+                    match length {
+                        Some(length) => {
+                            *offset += length as u64;
+                            return Ok(Some(Chunk::Mapped(mapping, length)));
+                        }
+                        None if !mapping.is_intact() => return Err(truncated()),
+                        None if window > limits::DOCUMENT_BYTES => return Err(line_too_long()),
+                        None => window = (2 * window).min(limits::DOCUMENT_BYTES + 1),
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn line_too_long() -> Finding {
+    let mut finding = Finding::too_large();
+    finding.message += "; the rest of this input was not read";
+    finding
+}
+
+pub(super) struct Stream {
+    reader: Box<dyn Read + Send>,
+    pending: Vec<u8>,
+    block: Box<[u8]>,
+    has_ended: bool,
+}
+
+impl Stream {
+    pub(super) fn new(reader: Box<dyn Read + Send>) -> Self {
+        Self { reader, pending: Vec::new(), block: vec![0; CHUNK_BYTES / 4].into(), has_ended: false }
+    }
+
+    fn read_more(&mut self) -> Result<(), Finding> {
+        if self.pending.len() as u64 > limits::DOCUMENT_BYTES {
+            return Err(line_too_long());
+        }
+        match self.reader.read(&mut self.block) {
+            Ok(length) => {
+                self.pending.try_reserve(length).map_err(unreadable)?;
+                self.pending.extend_from_slice(&self.block[..length]);
+                self.has_ended = length == 0;
+                Ok(())
+            }
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => Ok(()),
+            Err(error) => Err(unreadable(error)),
+        }
+    }
+
+    /// A chunk is given as soon as a line is whole, so that a slow producer sees its records.
+    fn next_chunk(&mut self) -> Result<Option<Chunk>, Finding> {
+        let mut searched = 0;
+        while !self.has_ended {
+            if let Some(at) = memchr::memrchr(b'\n', &self.pending[searched..]) {
+                let rest = self.pending.split_off(searched + at + 1);
+                return Ok(Some(Chunk::Owned(std::mem::replace(&mut self.pending, rest))));
+            }
+            searched = self.pending.len();
+            self.read_more()?;
+        }
+        Ok(Some(std::mem::take(&mut self.pending)).filter(|rest| !rest.is_empty()).map(Chunk::Owned))
+    }
+
+    /// The range of the next line from `from` on that is not blank.
+    fn line_from(&mut self, mut from: usize) -> Result<std::ops::Range<usize>, Finding> {
+        let mut searched = from;
+        loop {
+            from = json::skip_space(&self.pending, from);
+            searched = searched.max(from);
+            match memchr::memchr(b'\n', &self.pending[searched..]) {
+                Some(at) => return Ok(from..searched + at),
+                None if self.has_ended => return Ok(from..self.pending.len()),
+                None => searched = self.pending.len(),
+            }
+            self.read_more()?;
+        }
+    }
+
+    /// All of the stream, if its first two lines show that it is one document and not one a line.
+    pub(super) fn as_one_document(&mut self) -> Result<Option<Vec<u8>>, Finding> {
+        let first = self.line_from(0)?;
+        let second = self.line_from(first.end)?;
+        let (first, second) = (self.pending[first].trim_ascii(), self.pending[second].trim_ascii());
+        let is_whole = |line: &[u8]| line.starts_with(b"{") && value_end(line, 0) == Some(line.len());
+        // Within one document, an object can stand alone on a line only after one of these.
+        let expects_value = matches!(first.last(), Some(b'[' | b',' | b':'));
+        if first.is_empty()
+            || (!second.is_empty() && (is_whole(first) || (is_whole(second) && !expects_value)))
+        {
+            return Ok(None);
+        }
+        while !self.has_ended {
+            self.read_more()?;
+        }
+        Ok(Some(std::mem::take(&mut self.pending)))
+    }
+}
+
+/// Each line of a chunk that is not blank: its index among the lines, its offset, and its bytes.
+pub(crate) fn documents_of(chunk: &[u8]) -> impl Iterator<Item = (u64, usize, &[u8])> {
+    let mut start = 0;
+    let ends = memchr::memchr_iter(b'\n', chunk).chain([chunk.len()]);
+    let lines = (0..)
+        .zip(ends)
+        .map(move |(number, end)| (number, start, &chunk[std::mem::replace(&mut start, end + 1)..end]));
+    lines.filter(|(_, _, line)| json::skip_space(line, 0) < line.len())
+}

@@ -1,0 +1,137 @@
+//! Getting at the bytes of one document: mapped if it is large, else in a reused buffer.
+
+use std::cell::Cell;
+use std::fs::File;
+use std::io::{self, Read};
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+
+use super::compression::{self, Compression};
+use super::mapping::Mapping;
+use super::unreadable;
+use crate::finding::Finding;
+use crate::limits;
+
+/// Below this size, reading into a reused buffer costs less than the page faults of a map.
+const MAP_FROM_BYTES: u64 = 1 << 20;
+
+/// Compressed data that grows past this is measured before memory is taken for it.
+const MEASURE_FROM_BYTES: u64 = 32 << 20;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Mmap {
+    /// Map files of 1 MiB and more
+    #[default]
+    Auto,
+    Always,
+    Never,
+}
+
+impl Mmap {
+    pub(super) fn maps(self, size: u64) -> bool {
+        size > 0 && (self == Self::Always || (self == Self::Auto && size >= MAP_FROM_BYTES))
+    }
+}
+
+pub(super) fn truncated() -> Finding {
+    unreadable("the file was truncated while it was being read")
+}
+
+/// Hands the content of a regular file to `then`. `size` is what the file had when it was found.
+pub(crate) fn with_file<T>(
+    path: &Path,
+    size: u64,
+    mmap: Mmap,
+    then: impl FnOnce(&[u8]) -> T,
+) -> Result<T, Finding> {
+    if Compression::of_name(path).is_some() {
+        return Ok(then(&decompress(path)?));
+    }
+    let file = File::open(path).map_err(unreadable)?;
+    if !mmap.maps(size) && size < MAP_FROM_BYTES {
+        // One byte more than expected shows, without another call, whether the file has grown.
+        let mut buffer = Buffer::of(size + 1)?;
+        if (&file).read(buffer.bytes()).is_ok_and(|length| length as u64 == size) {
+            return unpacked(path, &buffer.bytes()[..size as usize], then);
+        }
+    }
+    let size = file.metadata().map_err(unreadable)?.len();
+    with_range(&file, path, 0..size, mmap, |bytes| unpacked(path, bytes, then))?
+}
+
+fn unpacked<T>(path: &Path, bytes: &[u8], then: impl FnOnce(&[u8]) -> T) -> Result<T, Finding> {
+    if Compression::of_content(bytes).is_some() { Ok(then(&decompress(path)?)) } else { Ok(then(bytes)) }
+}
+
+pub(super) fn with_range<T>(
+    file: &File,
+    path: &Path,
+    range: Range<u64>,
+    mmap: Mmap,
+    then: impl FnOnce(&[u8]) -> T,
+) -> Result<T, Finding> {
+    let size = range.end - range.start;
+    if size > limits::DOCUMENT_BYTES {
+        return Err(Finding::too_large());
+    }
+    if mmap.maps(size)
+        && let Ok(mapping) = Mapping::new(file, path, range.clone())
+    {
+        let result = then(&mapping);
+        return if mapping.is_intact() { Ok(result) } else { Err(truncated()) };
+    }
+    let mut buffer = Buffer::of(size)?;
+    match file.read_exact_at(buffer.bytes(), range.start) {
+        Ok(()) => Ok(then(buffer.bytes())),
+        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Err(truncated()),
+        Err(error) => Err(unreadable(error)),
+    }
+}
+
+fn decompress(path: &Path) -> Result<Vec<u8>, Finding> {
+    let (mut reader, mut bytes) = (compression::open(path).map_err(unreadable)?, Vec::new());
+    if reader.by_ref().take(MEASURE_FROM_BYTES).read_to_end(&mut bytes).map_err(unreadable)? as u64
+        == MEASURE_FROM_BYTES
+    {
+        let size = MEASURE_FROM_BYTES
+            + io::copy(&mut reader.take(limits::DOCUMENT_BYTES), &mut io::sink()).map_err(unreadable)?;
+        if size > limits::DOCUMENT_BYTES {
+            return Err(Finding::too_large());
+        }
+        bytes.clear();
+        bytes.try_reserve_exact(size as usize).map_err(unreadable)?;
+        compression::open(path)
+            .and_then(|again| again.take(size).read_to_end(&mut bytes))
+            .map_err(unreadable)?;
+    }
+    Ok(bytes)
+}
+
+/// This thread's spare buffer, on loan. It is never cleared, so it is filled with zeros only once.
+struct Buffer(Vec<u8>, usize);
+
+thread_local!(static SPARE: Cell<Vec<u8>> = Cell::default());
+
+impl Buffer {
+    fn of(size: u64) -> Result<Self, Finding> {
+        let (mut bytes, size) = (SPARE.take(), size as usize);
+        if bytes.len() < size {
+            bytes.try_reserve_exact(size - bytes.len()).map_err(unreadable)?;
+            bytes.resize(size, 0);
+        }
+        Ok(Self(bytes, size))
+    }
+
+    fn bytes(&mut self) -> &mut [u8] {
+        &mut self.0[..self.1]
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        if self.0.len() as u64 <= MAP_FROM_BYTES {
+            SPARE.set(std::mem::take(&mut self.0));
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! The command line. Each command has a file with its arguments and its `run`.
+
+mod explain;
+mod fmt;
+mod generate;
+mod merge;
+mod options;
+mod tally;
+mod validate;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::batch::signals;
+use crate::report::printable;
+
+/// How a run ends, from best to worst.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    #[default]
+    Clean,
+    SetAside,
+    Findings,
+    Failed,
+}
+
+impl Status {
+    fn code(self) -> u8 {
+        match self {
+            Self::Clean => 0,
+            Self::Findings => 1,
+            Self::Failed => 2,
+            Self::SetAside => 3,
+        }
+    }
+}
+
+const EXIT_CODES: &str = "\
+Exit codes:
+  0  all is well
+  1  error findings, a refused merge, or a difference
+  2  the job could not be done: usage, an unreadable input, a failed write
+  3  `merge --keep-going` wrote its output and set inputs aside";
+
+/// Validate and merge large sets of SQL-LR lineage documents
+#[derive(Parser)]
+#[command(name = "sqllr-batch", version, after_help = EXIT_CODES, max_term_width = 110)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: options::Global,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Validate(validate::Arguments),
+    Merge(merge::Arguments),
+    Fmt(fmt::Arguments),
+    Explain(explain::Arguments),
+    Generate(generate::Arguments),
+}
+
+/// Runs the command line of this process.
+pub fn main() -> ExitCode {
+    let status = match Arguments::try_parse() {
+        Ok(arguments) => run(arguments).unwrap_or_else(|error| complain(&error)),
+        Err(usage) if usage.print().is_ok() && !usage.use_stderr() => Status::Clean,
+        Err(_) => Status::Failed,
+    };
+    ExitCode::from(status.code())
+}
+
+fn run(Arguments { command, global }: Arguments) -> anyhow::Result<Status> {
+    signals::handle(Status::Failed.code().into())?;
+    global.start_workers()?;
+    match command {
+        Command::Validate(arguments) => validate::run(arguments, &global),
+        Command::Merge(arguments) => merge::run(arguments, &global),
+        Command::Fmt(arguments) => fmt::run(arguments, &global),
+        Command::Generate(arguments) => generate::run(&arguments, &global),
+        Command::Explain(arguments) => explain::run(&arguments, &global),
+    }
+}
+
+fn complain(error: &anyhow::Error) -> Status {
+    // Whoever closed the pipe wants no more, but a run that was cut short must not read as a pass.
+    if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+        _ = writeln!(io::stderr(), "sqllr-batch: {}", printable(&format!("{error:#}")));
+    }
+    Status::Failed
+}

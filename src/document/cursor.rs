@@ -1,0 +1,163 @@
+//! The tokens of the direct decoder. Every method gives `None` on anything unexpected.
+
+use bumpalo::Bump;
+use bumpalo::collections::{String as ArenaString, Vec as ArenaVec};
+
+use super::{Digest, Id};
+use crate::json::string::{next_special, unescape};
+use crate::json::{self, MAX_INTEGER, Value};
+use crate::limits;
+use crate::registry::Coded;
+
+/// Between calls, the cursor stands on a byte that is not white space.
+pub(super) struct Cursor<'a> {
+    text: &'a str,
+    pub at: usize,
+    pub arena: &'a Bump,
+}
+
+impl<'a> Cursor<'a> {
+    pub(super) fn new(text: &'a str, at: usize, arena: &'a Bump) -> Self {
+        Self { text, at: json::skip_space(text.as_bytes(), at), arena }
+    }
+
+    #[inline(always)]
+    fn rest(&self) -> &'a [u8] {
+        self.text.as_bytes().get(self.at..).unwrap_or_default()
+    }
+
+    #[inline(always)]
+    fn peek(&self) -> Option<u8> {
+        self.text.as_bytes().get(self.at).copied()
+    }
+
+    pub(super) fn is_at_end(&self) -> bool {
+        self.at == self.text.len()
+    }
+
+    #[inline(always)]
+    pub(super) fn advance(&mut self, length: usize) {
+        self.at += length;
+        if self.peek().is_some_and(|byte| byte <= b' ') {
+            self.skip_space();
+        }
+    }
+
+    #[inline(never)]
+    fn skip_space(&mut self) {
+        const SPACES: u64 = u64::from_ne_bytes([b' '; 8]);
+        while self.peek().is_some_and(json::is_space) {
+            self.at += 1;
+            // Indentation is taken eight bytes at a time.
+            if let Some(chunk) = self.rest().first_chunk() {
+                self.at += ((u64::from_le_bytes(*chunk) ^ SPACES).trailing_zeros() / 8) as usize;
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn eat(&mut self, token: &str) -> bool {
+        let found = self.rest().starts_with(token.as_bytes());
+        if found {
+            self.advance(token.len());
+        }
+        found
+    }
+
+    #[inline(always)]
+    pub(super) fn expect(&mut self, token: &str) -> Option<()> {
+        self.eat(token).then_some(())
+    }
+
+    #[inline(always)]
+    pub(super) fn string(&mut self) -> Option<&'a str> {
+        (self.peek()? == b'"').then_some(())?;
+        let start = self.at + 1;
+        let end = next_special(self.text.as_bytes(), start);
+        if *self.text.as_bytes().get(end)? != b'"' {
+            return self.escaped_string();
+        }
+        self.at = end;
+        self.advance(1);
+        self.text.get(start..end)
+    }
+
+    #[inline(never)]
+    fn escaped_string(&mut self) -> Option<&'a str> {
+        let end = json::locate::value_end(self.text.as_bytes(), self.at)?;
+        let mut content = ArenaString::with_capacity_in(end - self.at, self.arena);
+        self.at = unescape(self.text, self.at + 1, |piece| content.push_str(piece)).ok()?;
+        self.advance(0);
+        Some(content.into_bump_str())
+    }
+
+    /// A non-negative integer. A fraction or exponent is left for the caller to stumble on.
+    #[inline(always)]
+    pub(super) fn integer(&mut self) -> Option<u64> {
+        let rest = self.rest();
+        let mut number = u64::from(rest.first()?.checked_sub(b'0').filter(|&digit| digit < 10)?);
+        let mut length = 1;
+        while number != 0
+            && let Some(digit @ b'0'..=b'9') = rest.get(length)
+        {
+            number = number * 10 + u64::from(digit - b'0');
+            (number <= MAX_INTEGER).then_some(())?;
+            length += 1;
+        }
+        self.advance(length);
+        Some(number)
+    }
+
+    #[inline(always)]
+    pub(super) fn code<T: Coded>(&mut self) -> Option<T> {
+        let (code, length) = T::from_quoted_prefix(self.rest())?;
+        self.advance(length);
+        Some(code)
+    }
+
+    #[inline(always)]
+    pub(super) fn id(&mut self) -> Option<Id> {
+        let [b'"', digits @ .., b'"'] = self.rest().first_chunk::<34>()? else { return None };
+        self.advance(34);
+        Id::from_hex(digits)
+    }
+
+    pub(super) fn digest(&mut self) -> Option<Digest> {
+        let ([first, second], []) = self.string()?.as_bytes().as_chunks() else { return None };
+        Some(Digest([Id::from_hex(first)?, Id::from_hex(second)?]))
+    }
+
+    /// The canonical form of a scalar, or of an object that holds no array.
+    pub(super) fn annotation_value(&mut self) -> Option<&'a str> {
+        // The value stands below the document, its section and its annotation.
+        let value = self.arrayless_value(3)?;
+        Some(self.arena.alloc_str(&json::write::to_text(value)))
+    }
+
+    fn arrayless_value(&mut self, depth: usize) -> Option<Value<'a>> {
+        match self.peek()? {
+            b'"' => self.string().map(Value::String),
+            b't' => self.expect("true").map(|()| Value::Bool(true)),
+            b'f' => self.expect("false").map(|()| Value::Bool(false)),
+            b'n' => self.expect("null").map(|()| Value::Null),
+            b'-' => {
+                self.at += 1;
+                self.integer()
+                    .filter(|&magnitude| magnitude > 0)
+                    .map(|magnitude| Value::Integer(-(magnitude as i64)))
+            }
+            b'{' if depth < limits::NESTING => {
+                self.advance(1);
+                let mut members = ArenaVec::new_in(self.arena);
+                while !self.eat("}") {
+                    (members.is_empty() || self.eat(",")).then_some(())?;
+                    let key = self.string()?;
+                    self.expect(":")?;
+                    members.push((key, self.arrayless_value(depth + 1)?));
+                }
+                Value::object(members.into_bump_slice_mut())
+            }
+            _ => self.integer().map(|number| Value::Integer(number as i64)),
+        }
+    }
+}

@@ -1,0 +1,263 @@
+//! The direct lane: from bytes to the typed model in one pass, with the schema's rules built in.
+//!
+//! It explains nothing. It either vouches for the whole SCHEMA stage or gives `None`, and then the
+//! general path decides. A differential test and a fuzz target hold the two together.
+
+use std::num::NonZeroU64;
+use std::sync::LazyLock;
+
+use bumpalo::Bump;
+
+use super::cursor::Cursor;
+use super::*;
+use crate::registry::*;
+
+/// Whether the decoder answers for the rules of SETs and SEQUENCEs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Arrays {
+    Check,
+    /// The general path has been over them, and has kept what it found.
+    AlreadyChecked,
+}
+
+pub(crate) fn decode<'a>(bytes: &'a [u8], arena: &'a Bump, arrays: Arrays) -> Option<Document<'a>> {
+    let text = simdutf8::basic::from_utf8(bytes).ok()?;
+    Decoder::new(Cursor::new(text, 0, arena), arrays).document()
+}
+
+/// Like [`decode`] with every check, and in parallel if the document is large and there are threads for it.
+pub(crate) fn decode_in_slices<'a>(
+    bytes: &'a [u8],
+    arena: &'a Bump,
+    slices: &'a mut Vec<Bump>,
+) -> Option<Document<'a>> {
+    const SLICE_BYTES: usize = 4 << 20;
+    if bytes.len() < 2 * SLICE_BYTES || rayon::current_num_threads() == 1 {
+        return decode(bytes, arena, Arrays::Check);
+    }
+    decode_sliced(bytes, SLICE_BYTES, arena, slices)
+}
+
+pub(crate) fn decode_sliced<'a>(
+    bytes: &'a [u8],
+    slice_bytes: usize,
+    arena: &'a Bump,
+    slices: &'a mut Vec<Bump>,
+) -> Option<Document<'a>> {
+    let text = simdutf8::basic::from_utf8(bytes).ok()?;
+    let runs = slices::runs(text, slice_bytes, slices);
+    Decoder { runs, ..Decoder::new(Cursor::new(text, 0, arena), Arrays::Check) }.document()
+}
+
+/// Whether `text` is a time as `createdAt` holds it.
+pub(crate) fn is_utc_time(text: &str) -> bool {
+    static FORM: LazyLock<regress::Regex> = LazyLock::new(|| {
+        regress::Regex::new(r"^\d{4}-\d\d-\d\dT([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d+)?Z$")
+            .expect("a valid pattern")
+    });
+    FORM.find(text).is_some() && text[..10].parse::<jiff::civil::Date>().is_ok()
+}
+
+/// Reads a non-empty object into one `Option` variable per member.
+///
+/// Members are listed in canonical order, so canonical input takes one lap of straight-line code and
+/// any other order takes more laps. A lap that reads nothing has met an unknown or repeated key.
+macro_rules! members {
+    ($decoder:ident: $($key:literal => $variable:ident = $read:expr,)*) => {
+        $(let mut $variable = None;)*
+        $decoder.cursor.expect("{")?;
+        'object: loop {
+            let lap_start = $decoder.cursor.at;
+            $(if $variable.is_none() && $decoder.cursor.eat(concat!("\"", $key, "\"")) {
+                $decoder.cursor.expect(":")?;
+                $variable = Some($read?);
+                if !$decoder.cursor.eat(",") {
+                    break 'object;
+                }
+            })*
+            require($decoder.cursor.at != lap_start)?;
+        }
+        $decoder.cursor.expect("}")?;
+    };
+}
+
+/// Reads an array into the arena, through a reused list.
+macro_rules! list {
+    ($decoder:ident, $scratch:ident, |$index:pat_param| $read:expr) => {{
+        $decoder.$scratch.clear();
+        $decoder.elements(|$decoder, $index| {
+            let element = $read?;
+            $decoder.$scratch.push(element);
+            Some(())
+        })?;
+        &*$decoder.cursor.arena.alloc_slice_copy(&$decoder.$scratch)
+    }};
+}
+
+#[inline(always)]
+fn require(condition: bool) -> Option<()> {
+    condition.then_some(())
+}
+
+struct Decoder<'a> {
+    cursor: Cursor<'a>,
+    arrays: Arrays,
+    /// What other threads have decoded ahead, last first.
+    runs: Vec<slices::Run<'a>>,
+    last_dialect: Option<&'static Dialect>,
+    from_items: Vec<FromItem<'a>>,
+    segments: Vec<Segment<'a>>,
+    spellings: Vec<&'a str>,
+    inputs: Vec<Ref>,
+    columns: Vec<NodeColumn<'a>>,
+    links: Vec<Link>,
+}
+
+impl<'a> Decoder<'a> {
+    fn new(cursor: Cursor<'a>, arrays: Arrays) -> Self {
+        Self {
+            cursor,
+            arrays,
+            runs: Vec::new(),
+            last_dialect: None,
+            from_items: Vec::new(),
+            segments: Vec::new(),
+            spellings: Vec::new(),
+            inputs: Vec::new(),
+            columns: Vec::new(),
+            links: Vec::new(),
+        }
+    }
+
+    #[inline(always)]
+    fn require_of_array(&self, condition: bool) -> Option<()> {
+        require(condition || self.arrays == Arrays::AlreadyChecked)
+    }
+
+    #[inline(always)]
+    fn elements(&mut self, mut read: impl FnMut(&mut Self, u64) -> Option<()>) -> Option<()> {
+        self.cursor.expect("[")?;
+        if self.cursor.eat("]") {
+            return Some(());
+        }
+        for index in 0.. {
+            read(self, index)?;
+            if !self.cursor.eat(",") {
+                break;
+            }
+        }
+        self.cursor.expect("]")
+    }
+
+    fn document(mut self) -> Option<Document<'a>> {
+        members! { self:
+            "annotations" => annotations = self.section(Self::annotation),
+            "contexts" => contexts = self.section(Self::context),
+            "diagnostics" => diagnostics = self.section(Self::diagnostic),
+            "endpoints" => endpoints = self.section(Self::endpoint),
+            "explainGraph" => nodes = self.section(Self::node),
+            "facts" => facts = self.section(Self::fact),
+            "header" => header = self.header(),
+            "occurrences" => occurrences = self.section(Self::occurrence),
+            "scopes" => scopes = self.section(Self::scope),
+            "specVersion" => spec_version = self.cursor.string(),
+            "statements" => statements = self.section(Self::statement),
+            "units" => units = self.section(Self::unit),
+            "writes" => writes = self.section(Self::write),
+        }
+        require(self.cursor.is_at_end() && Version::parse(spec_version?)?.is_supported_spec())?;
+        let present =
+            [annotations.as_ref().map(|_| Module::Annotations), nodes.as_ref().map(|_| Module::ExplainGraph)];
+        Some(Document {
+            header: header?,
+            sections_present: present.into_iter().flatten().fold(CodeSet::EMPTY, CodeSet::with),
+            contexts: contexts?,
+            units: units?,
+            statements: statements?,
+            scopes: scopes?,
+            endpoints: endpoints?,
+            facts: facts?,
+            occurrences: occurrences?,
+            writes: writes?,
+            diagnostics: diagnostics?,
+            nodes: nodes.unwrap_or_default(),
+            annotations: annotations.unwrap_or_default(),
+        })
+    }
+
+    #[inline(never)]
+    fn section<T: Object<'a>>(&mut self, read: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
+        let mut objects: Vec<T> = Vec::new();
+        self.elements(|this, _| {
+            if this.runs.last().is_some_and(|run| run.start <= this.cursor.at)
+                && let Some(mut run) = this.take_run::<T>()
+            {
+                require(objects.last().map(T::reference) < run.first().map(T::reference))?;
+                objects.append(&mut run);
+                return Some(());
+            }
+            let object = read(this)?;
+            this.require_of_array(objects.last().is_none_or(|last| last.reference() < object.reference()))?;
+            objects.push(object);
+            Some(())
+        })?;
+        Some(objects)
+    }
+
+    fn code_set<T: Coded>(&mut self) -> Option<CodeSet<T>> {
+        let (mut set, mut last) = (CodeSet::EMPTY, None);
+        self.elements(|this, _| {
+            let code: T = this.cursor.code()?;
+            set = set.with(code);
+            this.require_of_array(last.replace(code.position()) < Some(code.position()))
+        })?;
+        Some(set)
+    }
+
+    fn dialect(&mut self) -> Option<&'static Dialect> {
+        let name = self.cursor.string()?;
+        self.last_dialect =
+            self.last_dialect.filter(|last| last.name == name).or_else(|| Dialect::named(name));
+        self.last_dialect
+    }
+
+    fn header(&mut self) -> Option<Header<'a>> {
+        members! { self:
+            "createdAt" => created_at = self.cursor.string().filter(|time| is_utc_time(time)),
+            "modules" => modules = self.code_set(),
+            "producer" => producer = self.producer(),
+            "registryVersion" => registry_version = self.cursor.string(),
+            "sourceEmbedding" => source_embedding = self.cursor.code(),
+        }
+        require(Version::parse(registry_version?)?.is_supported_registry())?;
+        let (producer_name, producer_version) = producer?;
+        Some(Header {
+            registry_version: registry_version?,
+            producer_name,
+            producer_version,
+            created_at,
+            modules: modules?,
+            source_embedding: source_embedding?,
+        })
+    }
+
+    fn producer(&mut self) -> Option<(&'a str, &'a str)> {
+        members! { self:
+            "name" => name = self.cursor.string(),
+            "version" => version = self.cursor.string(),
+        }
+        name.zip(version)
+    }
+
+    fn span(&mut self) -> Option<Span> {
+        members! { self:
+            "end" => end = self.cursor.integer(),
+            "line" => line = self.cursor.integer(),
+            "start" => start = self.cursor.integer(),
+        }
+        Some(Span { start: start?, end: end?, line: NonZeroU64::new(line?)? })
+    }
+}
+
+mod objects;
+mod slices;

@@ -1,0 +1,251 @@
+//! The tolerant index: what each reference names, in a document of any shape.
+//!
+//! The first object with a ref wins. A lookup gives `None` for a reference that dangles or has the
+//! wrong kind, and a chain gives `None` if it also leads into a cycle.
+
+use super::identity::StatementKey;
+use super::*;
+use crate::registry::{Dialect, UnitKind};
+
+const NOWHERE: u32 = u32::MAX;
+
+/// From a ref to its *position*: the object's index in all sections, one after another.
+enum Table {
+    Dense(Vec<u32>),
+    /// Sorted, as refs can be chosen to collide in a hash table.
+    Sparse(Vec<(Ref, u32)>),
+}
+
+/// Where a chain of `owner` or `parent` references ends.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum ChainEnd {
+    Unvisited,
+    OnPath,
+    Root(u32),
+    Broken,
+    Cycle,
+}
+
+pub(crate) struct Index<'d, 'a> {
+    pub document: &'d Document<'a>,
+    starts: [u32; Section::COUNT + 1],
+    table: Table,
+    pub has_duplicate_refs: bool,
+    owner_chains: Vec<ChainEnd>,
+    parent_chains: Vec<ChainEnd>,
+    /// One object of each cycle.
+    pub cycles: Vec<(Section, usize)>,
+}
+
+impl<'d, 'a> Index<'d, 'a> {
+    pub(crate) fn new(document: &'d Document<'a>) -> Self {
+        let mut starts = [0; Section::COUNT + 1];
+        let mut highest = 0;
+        for section in Section::ALL {
+            let (count, last) =
+                with_section!(document, section, |all| (all.len(), all.last().map(Object::reference)));
+            starts[section as usize + 1] = starts[section as usize] + count as u32;
+            highest = highest.max(last.unwrap_or(0));
+        }
+        let (table, has_duplicate_refs) = Table::new(document, highest, starts[Section::COUNT]);
+        let (owner_chains, parent_chains, mut cycles) = (Vec::new(), Vec::new(), Vec::new());
+        let mut index = Self {
+            document,
+            starts,
+            table,
+            has_duplicate_refs,
+            owner_chains,
+            parent_chains,
+            cycles: Vec::new(),
+        };
+        index.owner_chains = index.follow_chains(&mut cycles, Endpoint::owner);
+        index.parent_chains = index.follow_chains(&mut cycles, |scope: &Scope<'a>| scope.parent);
+        index.cycles = cycles;
+        index
+    }
+
+    /// Visits each object once, however long the chains are.
+    fn follow_chains<T: Object<'a>>(
+        &self,
+        cycles: &mut Vec<(Section, usize)>,
+        next: impl Fn(&T) -> Option<Ref>,
+    ) -> Vec<ChainEnd> {
+        let objects = T::all(self.document);
+        let mut ends = vec![ChainEnd::Unvisited; objects.len()];
+        let mut path = Vec::new();
+        for start in 0..objects.len() {
+            let mut at = start;
+            let end = loop {
+                match ends[at] {
+                    ChainEnd::Unvisited => {}
+                    ChainEnd::OnPath => {
+                        cycles.push((T::SECTION, at));
+                        break ChainEnd::Cycle;
+                    }
+                    known => break known,
+                }
+                ends[at] = ChainEnd::OnPath;
+                path.push(at);
+                match next(&objects[at]).map(|reference| self.find::<T>(reference)) {
+                    None => break ChainEnd::Root(at as u32),
+                    Some(None) => break ChainEnd::Broken,
+                    Some(Some(following)) => at = following,
+                }
+            };
+            path.drain(..).for_each(|visited| ends[visited] = end);
+        }
+        ends
+    }
+
+    /// How many objects the document has.
+    pub(crate) fn object_count(&self) -> usize {
+        self.starts[Section::COUNT] as usize
+    }
+
+    pub(crate) fn count(&self, section: Section) -> usize {
+        (self.starts[section as usize + 1] - self.starts[section as usize]) as usize
+    }
+
+    pub(crate) fn reference_at(&self, section: Section, at: usize) -> Ref {
+        with_section!(self.document, section, |objects| objects[at].reference)
+    }
+
+    /// The position of the first object of `section`.
+    #[inline]
+    pub(crate) fn start(&self, section: Section) -> usize {
+        self.starts[section as usize] as usize
+    }
+
+    #[inline]
+    pub(crate) fn position(&self, reference: Ref) -> Option<usize> {
+        let position = match &self.table {
+            Table::Dense(positions) => *positions.get(usize::try_from(reference).ok()?)?,
+            Table::Sparse(pairs) => pairs[pairs.binary_search_by_key(&reference, |pair| pair.0).ok()?].1,
+        };
+        (position != NOWHERE).then_some(position as usize)
+    }
+
+    /// The section of the object that `reference` names, and its index there.
+    pub(crate) fn locate(&self, reference: Ref) -> Option<(Section, usize)> {
+        self.position(reference).map(|position| self.at_position(position))
+    }
+
+    pub(crate) fn at_position(&self, position: usize) -> (Section, usize) {
+        let section = Section::ALL[self.starts[1..].partition_point(|&end| end as usize <= position)];
+        (section, position - self.start(section))
+    }
+
+    #[inline]
+    pub(crate) fn find<T: Object<'a>>(&self, reference: Ref) -> Option<usize> {
+        let index = self.position(reference)?.wrapping_sub(self.start(T::SECTION));
+        (index < T::all(self.document).len()).then_some(index)
+    }
+
+    #[inline]
+    pub(crate) fn get<T: Object<'a>>(&self, reference: Ref) -> Option<&'d T> {
+        T::all(self.document).get(self.position(reference)?.wrapping_sub(self.start(T::SECTION)))
+    }
+
+    /// The objects of a section with their indexes, but for those whose ref an earlier one took.
+    #[inline]
+    pub(crate) fn each<T: Object<'a> + 'd>(&self) -> impl Iterator<Item = (usize, &'d T)> {
+        let is_first = |index, object: &T| self.find::<T>(object.reference()) == Some(index);
+        let all = T::all(self.document).iter().enumerate();
+        all.filter(move |&(index, object)| !self.has_duplicate_refs || is_first(index, object))
+    }
+
+    pub(crate) fn relation(&self, reference: Ref) -> Option<&'d Endpoint<'a>> {
+        self.get::<Endpoint>(reference).filter(|endpoint| !endpoint.is_column())
+    }
+
+    pub(crate) fn column(&self, reference: Ref) -> Option<&'d Endpoint<'a>> {
+        self.get::<Endpoint>(reference).filter(|endpoint| endpoint.is_column())
+    }
+
+    /// The relation that an endpoint is, or belongs to through its owners.
+    #[inline]
+    pub(crate) fn root(&self, endpoint: Ref) -> Option<&'d Endpoint<'a>> {
+        match self.owner_chains[self.find::<Endpoint>(endpoint)?] {
+            ChainEnd::Root(root) => Some(&self.document.endpoints[root as usize]),
+            _ => None,
+        }
+    }
+
+    /// The parent of the scope at `index`, unless its chain of parents leads into a cycle.
+    pub(crate) fn parent(&self, index: usize) -> Option<&'d Scope<'a>> {
+        self.get(self.document.scopes[index].parent.filter(|_| self.parent_chains[index] != ChainEnd::Cycle)?)
+    }
+
+    #[inline]
+    pub(crate) fn unit_of(&self, statement: Ref) -> Option<&'d Unit<'a>> {
+        self.get(self.get::<Statement>(statement)?.unit)
+    }
+
+    /// The unit that declares a scoped endpoint: `Some(None)` for an endpoint that is not scoped.
+    #[inline]
+    pub(crate) fn declaring_unit(&self, endpoint: Ref) -> Option<Option<&'d Unit<'a>>> {
+        match self.root(endpoint)?.home {
+            Home::Statement(statement) => self.unit_of(statement).map(Some),
+            _ => Some(None),
+        }
+    }
+
+    pub(crate) fn is_local_endpoint(&self, endpoint: Ref) -> Option<bool> {
+        Some(self.declaring_unit(endpoint)?.is_some_and(|unit| unit.kind == UnitKind::Local))
+    }
+
+    /// The dialect by whose rules an endpoint is named.
+    pub(crate) fn dialect_of(&self, endpoint: Ref) -> Option<&'static Dialect> {
+        match self.root(endpoint)?.home {
+            Home::System { dialect, .. } => Some(dialect),
+            Home::Statement(statement) => {
+                Some(self.get::<Context>(self.unit_of(statement)?.context)?.dialect)
+            }
+            Home::Owner(_) => None,
+        }
+    }
+
+    /// `None` also for a statement of a unit without an id.
+    pub(crate) fn statement_key(&self, statement: Ref) -> Option<StatementKey> {
+        let statement = self.get::<Statement>(statement)?;
+        let unit = self.get::<Unit>(statement.unit)?;
+        Some(StatementKey {
+            unit: unit.id?,
+            context: self.get::<Context>(unit.context)?.id,
+            ordinal: statement.ordinal,
+        })
+    }
+}
+
+impl Table {
+    /// Also tells whether two objects share a ref. Each section must be ordered by ref.
+    fn new(document: &Document<'_>, highest: Ref, count: u32) -> (Self, bool) {
+        let mut has_duplicates = false;
+        if highest < 4 * u64::from(count) + 1024 {
+            let mut positions = vec![NOWHERE; highest as usize + 1];
+            for_each_ref(document, |reference, position| match positions.get_mut(reference as usize) {
+                Some(slot @ &mut NOWHERE) => *slot = position,
+                _ => has_duplicates = true,
+            });
+            return (Self::Dense(positions), has_duplicates);
+        }
+        let mut pairs = Vec::with_capacity(count as usize);
+        for_each_ref(document, |reference, position| pairs.push((reference, position)));
+        pairs.sort();
+        pairs.dedup_by_key(|pair| pair.0);
+        let has_duplicates = pairs.len() < count as usize;
+        (Self::Sparse(pairs), has_duplicates)
+    }
+}
+
+/// Calls `visit` with each object's ref and position.
+#[inline]
+pub(crate) fn for_each_ref(document: &Document<'_>, mut visit: impl FnMut(Ref, u32)) {
+    let mut position = 0;
+    for section in Section::ALL {
+        with_section!(document, section, |objects| for object in objects {
+            visit(object.reference, position);
+            position += 1;
+        });
+    }
+}

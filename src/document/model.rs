@@ -1,0 +1,313 @@
+//! The objects of a document. An `ordinal` in a SEQUENCE is not stored: it is the index.
+
+use super::{Digest, Id};
+use crate::registry::*;
+
+/// The `ref` of an object.
+pub(crate) type Ref = u64;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Document<'a> {
+    pub header: Header<'a>,
+    /// The modules whose section is present, whatever the header says.
+    pub sections_present: CodeSet<Module>,
+    pub contexts: Vec<Context<'a>>,
+    pub units: Vec<Unit<'a>>,
+    pub statements: Vec<Statement>,
+    pub scopes: Vec<Scope<'a>>,
+    pub endpoints: Vec<Endpoint<'a>>,
+    pub facts: Vec<Fact>,
+    pub occurrences: Vec<Occurrence>,
+    pub writes: Vec<Write>,
+    pub diagnostics: Vec<Diagnostic<'a>>,
+    pub nodes: Vec<Node<'a>>,
+    pub annotations: Vec<Annotation<'a>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Header<'a> {
+    pub registry_version: &'a str,
+    pub producer_name: &'a str,
+    pub producer_version: &'a str,
+    pub created_at: Option<&'a str>,
+    pub modules: CodeSet<Module>,
+    pub source_embedding: SourceEmbedding,
+}
+
+impl<'a> Header<'a> {
+    /// The header of a document that this program writes, with no module and no embedded text.
+    pub(crate) fn ours(created_at: Option<&'a str>) -> Self {
+        Self {
+            registry_version: VERSIONS.registry_version,
+            producer_name: env!("CARGO_PKG_NAME"),
+            producer_version: env!("CARGO_PKG_VERSION"),
+            created_at,
+            modules: CodeSet::EMPTY,
+            source_embedding: SourceEmbedding::None,
+        }
+    }
+}
+
+impl<'a> Document<'a> {
+    pub(crate) fn empty(header: Header<'a>) -> Self {
+        Self {
+            header,
+            sections_present: CodeSet::EMPTY,
+            contexts: Vec::new(),
+            units: Vec::new(),
+            statements: Vec::new(),
+            scopes: Vec::new(),
+            endpoints: Vec::new(),
+            facts: Vec::new(),
+            occurrences: Vec::new(),
+            writes: Vec::new(),
+            diagnostics: Vec::new(),
+            nodes: Vec::new(),
+            annotations: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Context<'a> {
+    pub reference: Ref,
+    pub id: Id,
+    pub dialect: &'static Dialect,
+    pub dependency_snapshot: &'a str,
+    pub analyzer: Option<&'a str>,
+    pub instance: Option<&'a str>,
+    pub default_catalog: Option<&'a str>,
+    pub default_schema: Option<&'a str>,
+    pub catalog_digest: Option<Digest>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Unit<'a> {
+    pub reference: Ref,
+    pub id: Option<Id>,
+    pub context: Ref,
+    pub kind: UnitKind,
+    pub digest: Option<Digest>,
+    pub text: Option<&'a str>,
+    pub namespace: Option<&'a str>,
+    pub name: Option<&'a str>,
+    pub revision: Option<&'a str>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Span {
+    pub start: u64,
+    pub end: u64,
+    /// The line of `start`. Its niche keeps `Option<Span>` small.
+    pub line: std::num::NonZeroU64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Statement {
+    pub reference: Ref,
+    pub unit: Ref,
+    pub ordinal: u64,
+    pub kind: StatementKind,
+    pub coverage: Coverage,
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Scope<'a> {
+    pub reference: Ref,
+    pub statement: Ref,
+    pub parent: Option<Ref>,
+    pub path: &'a str,
+    pub span: Option<Span>,
+    pub from_items: &'a [FromItem<'a>],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FromItem<'a> {
+    pub source: Ref,
+    pub alias: Option<&'a str>,
+    pub join: Join,
+    pub rows: Rows,
+}
+
+/// Sets each item's `rows` to what the joins of its chain imply.
+pub(crate) fn propagate_rows(items: &mut [FromItem<'_>]) {
+    let mut later_join_pads = false;
+    for item in items.iter_mut().rev() {
+        item.rows = item.implied_rows(&mut later_join_pads);
+    }
+}
+
+impl FromItem<'_> {
+    /// To be called from the last item to the first, with a flag that starts out false.
+    pub(crate) fn implied_rows(&self, later_join_pads: &mut bool) -> Rows {
+        let rows = match self.join {
+            Join::Semi | Join::Anti => Rows::FilterOnly,
+            Join::Left | Join::Full => Rows::Optional,
+            _ if *later_join_pads => Rows::Optional,
+            _ => Rows::Required,
+        };
+        *later_join_pads =
+            self.join != Join::None && (*later_join_pads || matches!(self.join, Join::Right | Join::Full));
+        rows
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Endpoint<'a> {
+    pub reference: Ref,
+    pub id: Option<Id>,
+    pub kind: EndpointKind,
+    /// Never empty.
+    pub name: &'a [Segment<'a>],
+    pub bases: CodeSet<Basis>,
+    pub home: Home<'a>,
+}
+
+/// What an endpoint's name is relative to. It follows from the kind.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Home<'a> {
+    System {
+        dialect: &'static Dialect,
+        instance: &'a str,
+    },
+    /// A scoped relation, with the statement that declares it.
+    Statement(Ref),
+    /// A column, with its owner.
+    Owner(Ref),
+}
+
+impl Endpoint<'_> {
+    pub(crate) fn is_column(&self) -> bool {
+        self.kind == EndpointKind::Column
+    }
+
+    pub(crate) fn owner(&self) -> Option<Ref> {
+        match self.home {
+            Home::Owner(owner) => Some(owner),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Segment<'a> {
+    pub role: SegmentRole,
+    pub key: &'a str,
+    /// Empty when the member is absent.
+    pub bare: &'a [&'a str],
+    pub quoted: &'a [&'a str],
+}
+
+impl<'a> Segment<'a> {
+    /// Each spelling, with whether it is quoted.
+    pub(crate) fn spellings(&self) -> impl Iterator<Item = (bool, &'a str)> + use<'a> {
+        let bare = self.bare.iter().map(|&spelling| (false, spelling));
+        bare.chain(self.quoted.iter().map(|&spelling| (true, spelling)))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Fact {
+    pub reference: Ref,
+    pub id: Option<Id>,
+    pub kind: FactKind,
+    pub source: Ref,
+    pub target: Ref,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Occurrence {
+    pub reference: Ref,
+    pub id: Option<Id>,
+    pub fact: Ref,
+    pub statement: Ref,
+    pub role: Role,
+    pub proof: Proof,
+    pub binding: Binding,
+    pub scope: Option<Ref>,
+    pub span: Option<Span>,
+    pub masking: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Write {
+    pub reference: Ref,
+    pub statement: Ref,
+    pub target: Ref,
+    pub mode: WriteMode,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Diagnostic<'a> {
+    pub reference: Ref,
+    pub subject: Option<Ref>,
+    pub code: &'a str,
+    pub severity: DiagnosticSeverity,
+    pub message: &'a str,
+    pub span: Option<Span>,
+}
+
+/// One operator of a statement's explain graph.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Node<'a> {
+    /// The node's `ref`.
+    pub reference: u64,
+    /// The `ref` of its statement.
+    pub statement: u64,
+    /// Its position in the statement.
+    pub ordinal: u64,
+    /// The `ref` of its scope.
+    pub scope: Option<u64>,
+    /// What it does.
+    pub op: Operator,
+    /// The `ref`s of the nodes that it reads.
+    pub inputs: &'a [u64],
+    /// The input columns that decide which rows come out.
+    pub rows: &'a [Link],
+    /// The `ref` of the relation that a SCAN reads or a WRITE writes.
+    pub relation: Option<u64>,
+    /// Its output columns, by ordinal.
+    pub columns: &'a [NodeColumn<'a>],
+}
+
+/// One output column of a [`Node`].
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct NodeColumn<'a> {
+    /// The name that the query gives it.
+    pub name: Option<&'a str>,
+    /// The `ref` of the column that a SCAN reads or a WRITE writes.
+    pub endpoint: Option<u64>,
+    /// The input columns that it is made from.
+    pub from: &'a [Link],
+}
+
+/// Names a column of one of a [`Node`]'s inputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Link {
+    /// An index into [`Node::inputs`].
+    pub input: u64,
+    /// An index into that input's [`Node::columns`].
+    pub column: u64,
+    /// How the column takes part.
+    pub role: Role,
+}
+
+impl Link {
+    /// The key by which a SET of links is ordered.
+    pub(crate) fn order(&self) -> (u64, u64, &'static str) {
+        (self.input, self.column, self.role.as_str())
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Annotation<'a> {
+    pub reference: Ref,
+    pub subject: Ref,
+    pub key: &'a str,
+    /// Canonical JSON.
+    pub value: &'a str,
+}

@@ -1,0 +1,331 @@
+//! From the typed model to canonical bytes. Members are written in the order of RFC 8785.
+
+use std::io;
+
+use super::*;
+use crate::json::write;
+use crate::registry::*;
+
+/// Says what to write for a reference: a new number, or an identity.
+pub(crate) trait Refs {
+    fn write(&self, out: &mut Vec<u8>, reference: Ref);
+}
+
+impl<F: Fn(Ref) -> Ref> Refs for F {
+    #[inline]
+    fn write(&self, out: &mut Vec<u8>, reference: Ref) {
+        write::integer(out, self(reference));
+    }
+}
+
+pub(crate) trait Render {
+    fn members(&self, object: &mut Members<'_, impl Refs>);
+
+    /// Appends the object and a comma.
+    #[inline]
+    fn render(&self, out: &mut Vec<u8>, refs: &impl Refs) {
+        Members { out, refs }.object("", |object| self.members(object));
+    }
+}
+
+/// Writes each member with a comma after it. Closing a container turns the last comma into the bracket.
+pub(crate) struct Members<'w, R> {
+    out: &'w mut Vec<u8>,
+    refs: &'w R,
+}
+
+impl<R: Refs> Members<'_, R> {
+    /// `key` comes with its quotes and colon, so that it is copied in one piece.
+    #[inline(always)]
+    fn optional<T>(&mut self, key: &str, value: Option<T>, write: impl FnOnce(&mut Self, T)) -> &mut Self {
+        if let Some(value) = value {
+            self.out.extend_from_slice(key.as_bytes());
+            write(self, value);
+            self.out.push(b',');
+        }
+        self
+    }
+
+    #[inline(always)]
+    fn container(&mut self, key: &str, [open, close]: [u8; 2], fill: impl FnOnce(&mut Self)) -> &mut Self {
+        self.optional(key, Some(()), |this, ()| {
+            this.out.push(open);
+            fill(this);
+            match this.out.last_mut() {
+                Some(last @ b',') => *last = close,
+                _ => this.out.push(close),
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn object(&mut self, key: &str, fill: impl FnOnce(&mut Self)) -> &mut Self {
+        self.container(key, *b"{}", fill)
+    }
+
+    #[inline(always)]
+    fn array<T>(
+        &mut self,
+        key: &str,
+        items: impl IntoIterator<Item = T>,
+        each: impl Fn(&mut Self, T),
+    ) -> &mut Self {
+        self.container(key, *b"[]", |this| items.into_iter().for_each(|item| each(this, item)))
+    }
+
+    #[inline(always)]
+    fn text<'t>(&mut self, key: &str, text: impl Into<Option<&'t str>>) -> &mut Self {
+        self.optional(key, text.into(), |this, text| write::string(this.out, text))
+    }
+
+    #[inline(always)]
+    fn code(&mut self, key: &str, code: impl Coded) -> &mut Self {
+        self.optional(key, Some(code.code()), |this, code| {
+            this.out.push(b'"');
+            this.out.extend_from_slice(code.as_bytes());
+            this.out.push(b'"');
+        })
+    }
+
+    #[inline(always)]
+    fn raw(&mut self, key: &str, json: Option<&str>) -> &mut Self {
+        self.optional(key, json, |this, json| this.out.extend_from_slice(json.as_bytes()))
+    }
+
+    #[inline(always)]
+    fn number(&mut self, key: &str, number: u64) -> &mut Self {
+        self.optional(key, Some(number), |this, number| write::integer(this.out, number))
+    }
+
+    #[inline(always)]
+    fn reference(&mut self, key: &str, reference: impl Into<Option<Ref>>) -> &mut Self {
+        self.optional(key, reference.into(), |this, reference| this.refs.write(this.out, reference))
+    }
+
+    #[inline(always)]
+    fn id(&mut self, id: Option<Id>) -> &mut Self {
+        self.optional("\"id\":", id, |this, id| id.write(this.out))
+    }
+
+    fn digest(&mut self, key: &str, digest: Option<Digest>) -> &mut Self {
+        self.optional(key, digest, |this, digest| digest.write(this.out))
+    }
+
+    fn span(&mut self, span: Option<Span>) -> &mut Self {
+        let Some(Span { start, end, line }) = span else { return self };
+        self.object("\"span\":", |span| {
+            _ = span.number("\"end\":", end).number("\"line\":", line.get()).number("\"start\":", start)
+        })
+    }
+
+    fn spellings(&mut self, key: &str, spellings: &[&str]) -> &mut Self {
+        if spellings.is_empty() {
+            self
+        } else {
+            self.array(key, spellings, |array, &text| _ = array.text("", text))
+        }
+    }
+
+    fn links(&mut self, key: &str, links: &[Link]) -> &mut Self {
+        self.array(key, links, |array, link| {
+            array.object("", |o| {
+                o.number("\"column\":", link.column)
+                    .number("\"input\":", link.input)
+                    .code("\"role\":", link.role);
+            });
+        })
+    }
+}
+
+impl Render for Header<'_> {
+    fn members(&self, o: &mut Members<'_, impl Refs>) {
+        o.text("\"createdAt\":", self.created_at);
+        o.array("\"modules\":", self.modules.iter(), |array, module| _ = array.code("", module));
+        o.object("\"producer\":", |o| {
+            _ = o.text("\"name\":", self.producer_name).text("\"version\":", self.producer_version)
+        });
+        o.text("\"registryVersion\":", self.registry_version)
+            .code("\"sourceEmbedding\":", self.source_embedding);
+    }
+}
+
+impl Render for Context<'_> {
+    fn members(&self, o: &mut Members<'_, impl Refs>) {
+        o.text("\"analyzer\":", self.analyzer).digest("\"catalogDigest\":", self.catalog_digest);
+        o.text("\"defaultCatalog\":", self.default_catalog).text("\"defaultSchema\":", self.default_schema);
+        o.text("\"dependencySnapshot\":", self.dependency_snapshot).text("\"dialect\":", self.dialect.name);
+        o.id(Some(self.id)).text("\"instance\":", self.instance).reference("\"ref\":", self.reference);
+    }
+}
+
+impl Render for Unit<'_> {
+    fn members(&self, o: &mut Members<'_, impl Refs>) {
+        o.reference("\"context\":", self.context).digest("\"digest\":", self.digest).id(self.id);
+        o.code("\"kind\":", self.kind).text("\"name\":", self.name).text("\"namespace\":", self.namespace);
+        o.reference("\"ref\":", self.reference)
+            .text("\"revision\":", self.revision)
+            .text("\"text\":", self.text);
+    }
+}
+
+impl Render for Statement {
+    fn members(&self, o: &mut Members<'_, impl Refs>) {
+        o.code("\"coverage\":", self.coverage)
+            .code("\"kind\":", self.kind)
+            .number("\"ordinal\":", self.ordinal);
+        o.reference("\"ref\":", self.reference).span(self.span).reference("\"unit\":", self.unit);
+    }
+}
+
+impl Render for Scope<'_> {
+    fn members(&self, o: &mut Members<'_, impl Refs>) {
+        o.array("\"fromItems\":", self.from_items.iter().zip(0..), |array, (item, ordinal)| {
+            array.object("", |o| {
+                o.text("\"alias\":", item.alias).code("\"join\":", item.join).number("\"ordinal\":", ordinal);
+                o.code("\"rows\":", item.rows).reference("\"source\":", item.source);
+            });
+        });
+        o.reference("\"parent\":", self.parent)
+            .text("\"path\":", self.path)
+            .reference("\"ref\":", self.reference);
+        o.span(self.span).reference("\"statement\":", self.statement);
+    }
+}
+
+impl Render for Endpoint<'_> {
+    fn members(&self, o: &mut Members<'_, impl Refs>) {
+        let (system, statement, owner) = match self.home {
+            Home::System { dialect, instance } => (Some((dialect.name, instance)), None, None),
+            Home::Statement(statement) => (None, Some(statement), None),
+            Home::Owner(owner) => (None, None, Some(owner)),
+        };
+        let (dialect, instance) = system.unzip();
+        o.array("\"bases\":", self.bases.iter(), |array, basis| _ = array.code("", basis));
+        o.text("\"dialect\":", dialect)
+            .id(self.id)
+            .text("\"instance\":", instance)
+            .code("\"kind\":", self.kind);
+        o.array("\"name\":", self.name, |array, segment| {
+            array.object("", |o| {
+                o.spellings("\"bare\":", segment.bare).text("\"key\":", segment.key);
+                o.spellings("\"quoted\":", segment.quoted).code("\"role\":", segment.role);
+            });
+        });
+        o.reference("\"owner\":", owner)
+            .reference("\"ref\":", self.reference)
+            .reference("\"statement\":", statement);
+    }
+}
+
+impl Render for Fact {
+    fn members(&self, o: &mut Members<'_, impl Refs>) {
+        o.id(self.id).code("\"kind\":", self.kind).reference("\"ref\":", self.reference);
+        o.reference("\"source\":", self.source).reference("\"target\":", self.target);
+    }
+}
+
+impl Render for Occurrence {
+    fn members(&self, o: &mut Members<'_, impl Refs>) {
+        o.code("\"binding\":", self.binding).reference("\"fact\":", self.fact).id(self.id);
+        o.raw("\"masking\":", self.masking.then_some("true")).code("\"proof\":", self.proof);
+        o.reference("\"ref\":", self.reference)
+            .code("\"role\":", self.role)
+            .reference("\"scope\":", self.scope);
+        o.span(self.span).reference("\"statement\":", self.statement);
+    }
+}
+
+impl Render for Write {
+    fn members(&self, o: &mut Members<'_, impl Refs>) {
+        o.code("\"mode\":", self.mode).reference("\"ref\":", self.reference);
+        o.reference("\"statement\":", self.statement).reference("\"target\":", self.target);
+    }
+}
+
+impl Render for Diagnostic<'_> {
+    fn members(&self, o: &mut Members<'_, impl Refs>) {
+        o.text("\"code\":", self.code)
+            .text("\"message\":", self.message)
+            .reference("\"ref\":", self.reference);
+        o.code("\"severity\":", self.severity).span(self.span).reference("\"subject\":", self.subject);
+    }
+}
+
+impl Render for Node<'_> {
+    fn members(&self, o: &mut Members<'_, impl Refs>) {
+        o.array("\"columns\":", self.columns.iter().zip(0..), |array, (column, ordinal)| {
+            array.object("", |o| {
+                o.reference("\"endpoint\":", column.endpoint).links("\"from\":", column.from);
+                o.text("\"name\":", column.name).number("\"ordinal\":", ordinal);
+            });
+        });
+        o.array("\"inputs\":", self.inputs, |array, &input| _ = array.reference("", input));
+        o.code("\"op\":", self.op).number("\"ordinal\":", self.ordinal).reference("\"ref\":", self.reference);
+        o.reference("\"relation\":", self.relation).links("\"rows\":", self.rows);
+        o.reference("\"scope\":", self.scope).reference("\"statement\":", self.statement);
+    }
+}
+
+impl Render for Annotation<'_> {
+    fn members(&self, o: &mut Members<'_, impl Refs>) {
+        o.text("\"key\":", self.key)
+            .reference("\"ref\":", self.reference)
+            .reference("\"subject\":", self.subject);
+        o.raw("\"value\":", Some(self.value));
+    }
+}
+
+/// Rendered objects of each section, each followed by a comma.
+pub(crate) type Fragments = [Vec<u8>; Section::COUNT];
+
+/// Writes a whole document whose sections are those of `pieces`, one after another.
+///
+/// An optional section is written if the header lists its module.
+pub(crate) fn assemble(
+    header: &Header<'_>,
+    pieces: &[Fragments],
+    out: &mut impl io::Write,
+) -> io::Result<()> {
+    let mut header_member = b"\"header\":".to_vec();
+    header.render(&mut header_member, &|reference| reference);
+    let mut sections = Section::ALL;
+    sections.sort_by_key(|section| section.key());
+
+    out.write_all(b"{")?;
+    for section in sections {
+        if section.module().is_some_and(|module| !header.modules.contains(module)) {
+            continue;
+        }
+        match section {
+            Section::Occurrences => out.write_all(&header_member)?,
+            Section::Statements => write!(out, "\"specVersion\":\"{}\",", VERSIONS.spec_version)?,
+            _ => {}
+        }
+        write!(out, "\"{}\":[", section.key())?;
+        let mut separator: &[u8] = b"";
+        for (_, objects) in pieces.iter().filter_map(|piece| piece[section as usize].split_last()) {
+            out.write_all(std::mem::replace(&mut separator, b","))?;
+            out.write_all(objects)?;
+        }
+        out.write_all(if section == Section::Writes { b"]}\n" } else { b"]," })?;
+    }
+    Ok(())
+}
+
+/// Like [`assemble`], into memory.
+pub(crate) fn assemble_bytes(header: &Header<'_>, pieces: &[Fragments]) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(pieces.iter().flatten().map(Vec::len).sum::<usize>() + 512);
+    assemble(header, pieces, &mut bytes).expect("writing to memory does not fail");
+    bytes
+}
+
+/// The canonical bytes of `document`, with each reference passed through `refs`.
+pub(crate) fn to_bytes(document: &Document<'_>, refs: &impl Refs) -> Vec<u8> {
+    let mut fragments = Fragments::default();
+    for (section, out) in Section::ALL.into_iter().zip(&mut fragments) {
+        with_section!(document, section, |objects| objects
+            .iter()
+            .for_each(|object| object.render(out, refs)));
+    }
+    assemble_bytes(&document.header, &[fragments])
+}

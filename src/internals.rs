@@ -1,0 +1,107 @@
+//! Ways into the crate for its own benchmarks, tests and fuzz targets. None of this is stable.
+
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+use bumpalo::Bump;
+
+use crate::document::arena::Arenas;
+use crate::document::decode::{Arrays, decode, decode_sliced};
+use crate::document::{Document, Index, render};
+use crate::finding::Findings;
+use crate::generate::Warehouse;
+use crate::merge::{Failure, Mode, Objections, Plan};
+use crate::{Finding, Merged, Merger, Refusal, Stage, json, validate};
+
+/// One document of the set that `generate` writes.
+pub fn generate(seed: u64, mean_bytes: usize, number: usize) -> Vec<u8> {
+    Warehouse { seed, mean_bytes }.document(number)
+}
+
+/// Runs the strict reader alone.
+pub fn read(bytes: &[u8]) -> Result<(), Finding> {
+    Arenas::with(|arenas| Ok(json::read(bytes, &arenas.main).map(drop)?))
+}
+
+/// Runs the scalar pass that explains the reader's refusals.
+pub fn check_syntax(bytes: &[u8]) -> Result<(), Finding> {
+    Ok(json::syntax::check(bytes)?)
+}
+
+/// The canonical form of any value that the strict reader takes.
+pub fn canonical(bytes: &[u8]) -> Result<String, Finding> {
+    Ok(json::write::to_text(json::read(bytes, &Bump::new())?) + "\n")
+}
+
+fn rendered(document: &Document<'_>) -> Vec<u8> {
+    let header = crate::document::Header { modules: document.sections_present, ..document.header };
+    [
+        format!("{:?}", document.header.modules).into_bytes(),
+        render::to_bytes(&Document { header, ..document.clone() }, &|reference| reference),
+    ]
+    .concat()
+}
+
+/// What the direct decoder makes of `bytes`, in slices of this size if one is given.
+pub fn direct_lane(bytes: &[u8], slice_bytes: Option<usize>) -> Option<Vec<u8>> {
+    Arenas::with(|Arenas { main, slices }| match slice_bytes {
+        Some(size) => decode_sliced(bytes, size, main, slices).as_ref().map(rendered),
+        None => decode(bytes, main, Arrays::Check).as_ref().map(rendered),
+    })
+}
+
+/// What the general path makes of `bytes`, if it finds nothing at all.
+pub fn general_path(bytes: &[u8]) -> Option<Vec<u8>> {
+    let (arena, mut findings) = (Bump::new(), Findings::new(1));
+    validate::schema::general_path(bytes, &arena, &mut findings)
+        .filter(|_| findings.is_empty())
+        .as_ref()
+        .map(rendered)
+}
+
+/// Runs the SCHEMA stage alone.
+pub fn passes_schema(bytes: &[u8]) -> bool {
+    Arenas::with(|arenas| validate::schema::check(bytes, arenas, &mut Findings::new(1)).is_some())
+}
+
+/// Decodes valid documents, and hands `then` a function that runs one later stage on them all.
+pub fn with_stages(documents: &[Vec<u8>], then: impl FnOnce(&dyn Fn(Stage) -> bool)) {
+    let arena = Bump::new();
+    let documents: Vec<_> =
+        documents.iter().filter_map(|bytes| decode(bytes, &arena, Arrays::Check)).collect();
+    let indexes: Vec<_> = documents.iter().map(Index::new).collect();
+    then(&|stage| indexes.iter().all(|index| validate::run_stage(stage, index)));
+}
+
+/// Merges with a reduce tree that `shape` divides.
+pub fn merge_in_shape(
+    merger: &Merger,
+    inputs: &[Vec<u8>],
+    shape: impl Fn(Range<usize>) -> Option<usize> + Sync,
+) -> Result<Merged, Refusal> {
+    merger.merge_in_shape(inputs, &shape)
+}
+
+/// The parts of a split merge, in order, or the failure as text.
+pub fn merge_into_parts(
+    merger: &Merger,
+    inputs: &[Vec<u8>],
+    part_bytes: usize,
+) -> Result<Vec<Vec<u8>>, String> {
+    let parts = Mutex::new(Vec::new());
+    let plan =
+        Plan::new(merger, inputs, Mode { splits: true, ..Mode::default() }, &mut Objections::default());
+    let collect = |key, part: &[u8]| {
+        parts.lock().unwrap_or_else(PoisonError::into_inner).push((key, part.to_vec()));
+        Ok::<(), Failure>(())
+    };
+    plan.and_then(|plan| plan.render_parts(part_bytes, collect)).map_err(|failure| format!("{failure:?}"))?;
+    let mut parts = parts.into_inner().unwrap_or_else(PoisonError::into_inner);
+    parts.sort();
+    Ok(parts.into_iter().map(|(_, part)| part).collect())
+}
+
+/// What `fmt --fix-ids` makes of a document.
+pub fn fix_ids(bytes: &[u8]) -> Option<Vec<u8>> {
+    crate::reformat::reformat(bytes, crate::reformat::Options { is_pretty: false, fixes_ids: true }).ok()
+}

@@ -1,0 +1,46 @@
+//! Validates and merges SQL-LR lineage documents.
+//!
+//! A [`Validator`] runs the four stages on the bytes of a document and gives a [`Verdict`]. A [`Merger`]
+//! unites valid documents by identity and gives the [`Merged`] result or a [`Refusal`]. Neither touches a
+//! file. Both use the current [rayon](https://docs.rs/rayon) pool, and give the same answer on any pool.
+//!
+//! ```no_run
+//! use sqllr_batch::{Merger, Validator};
+//!
+//! let documents = [std::fs::read("orders.json")?, std::fs::read("customers.json")?];
+//! for finding in Validator::new().validate(&documents[0]).findings {
+//!     eprintln!("{finding}");
+//! }
+//! let merged = Merger::new("nightly", "1.0").merge(&documents)?;
+//! std::fs::write("warehouse.json", merged.document)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+#![allow(dead_code)]
+
+mod batch;
+/// For this package's binary alone.
+#[doc(hidden)]
+pub mod cli;
+mod document;
+mod finding;
+mod generate;
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals;
+mod json;
+mod limits;
+mod merge;
+mod reformat;
+mod registry;
+mod report;
+mod schema;
+mod validate;
+
+pub use batch::DirectorySources;
+pub use document::{Link, Node, NodeColumn};
+pub use finding::Finding;
+pub use merge::{Conflict, InvalidInput, LedgerEntry, Merged, Merger, Refusal};
+pub use registry::codes::{Code, Stage};
+pub use registry::groups::{FactKind, Operator, Role};
+pub use schema::{DOCUMENT_SCHEMA, Schema, SchemaError, Violation};
+pub use validate::{Flow, Fold, FoldLimit, FoldV1, SourceProvider, Validator, Verdict};

@@ -1,0 +1,208 @@
+//! Rewrites a document without changing what it says: encoding, order, layout, and on request keys and ids.
+//!
+//! It edits the JSON value and not the typed model, so whatever else is wrong stays as it was.
+
+use bumpalo::Bump;
+
+use crate::document::identity::{IdHasher, Identified};
+use crate::document::*;
+use crate::finding::{Finding, Findings};
+use crate::json::{self, Quoted, Value};
+use crate::limits;
+use crate::registry::arrays::Place;
+use crate::registry::codes::Code;
+use crate::validate::{Verdict, schema, with_sound_document};
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Options {
+    pub is_pretty: bool,
+    pub fixes_ids: bool,
+}
+
+const IDENTIFIED: [Section; 5] =
+    [Section::Contexts, Section::Units, Section::Endpoints, Section::Facts, Section::Occurrences];
+
+/// `text` is UTF-8 without a byte order mark. An error says why the document cannot be rewritten safely.
+pub(crate) fn reformat(text: &[u8], options: Options) -> Result<Vec<u8>, Verdict> {
+    let (arena, mut findings) = (Bump::new(), Findings::new(limits::FINDINGS_PER_DOCUMENT));
+    let root = json::read(text, &arena).map_err(|error| findings.push(error.into())).ok();
+    // A producer may leave ids and keys out, or put anything in their place.
+    let blank = |root| relabel(root, &|_, _| Some(Id::default()), &|_, _| "", &arena);
+    let root = root.map(|root| if options.fixes_ids { blank(root) } else { root });
+    let Some(root) = root.filter(|&root| schema::check_shape(root, &mut findings).is_some()) else {
+        return Err(Verdict::new(findings, text));
+    };
+    let mut root = schema::sorted(root, Place::root(), &arena);
+    if options.fixes_ids {
+        let labels =
+            with_sound_document(json::write::to_text(root).as_bytes(), |index| Labels::of(index, &arena));
+        let Labels { ids, keys } = labels.flatten().map_err(without_places)?;
+        root =
+            relabel(root, &|section, at| ids[section as usize][at], &|at, segment| keys[at][segment], &arena);
+    }
+    let mut out = Vec::with_capacity(text.len());
+    if options.is_pretty {
+        json::write::pretty(&mut out, root)
+    } else {
+        json::write::canonical(&mut out, root)
+    }
+    out.push(b'\n');
+    if out.len() as u64 > limits::DOCUMENT_BYTES { Err(Finding::too_large().into()) } else { Ok(out) }
+}
+
+/// Lines and columns in the sorted copy would mislead.
+fn without_places(mut verdict: Verdict) -> Verdict {
+    verdict
+        .findings
+        .iter_mut()
+        .for_each(|finding| (finding.line, finding.column, finding.offset) = (None, None, None));
+    verdict
+}
+
+/// An object with one member set or removed. Any other value is left for the schema to report.
+fn with_member<'a>(object: Value<'a>, key: &'a str, value: Option<Value<'a>>, arena: &'a Bump) -> Value<'a> {
+    let Value::Object(members) = object else { return object };
+    let members: Vec<_> = members
+        .iter()
+        .copied()
+        .filter(|member| member.0 != key)
+        .chain(value.map(|value| (key, value)))
+        .collect();
+    Value::object(arena.alloc_slice_copy(&members)).unwrap_or(object)
+}
+
+fn with_elements<'a>(
+    object: Value<'a>,
+    key: &'a str,
+    arena: &'a Bump,
+    edit: impl Fn(usize, Value<'a>) -> Value<'a>,
+) -> Value<'a> {
+    let Some(Value::Array(elements)) = object.get(key) else { return object };
+    let edited =
+        arena.alloc_slice_fill_iter(elements.iter().enumerate().map(|(at, &element)| edit(at, element)));
+    with_member(object, key, Some(Value::Array(edited)), arena)
+}
+
+/// Sets every id, by section and index, and every key, by endpoint and segment.
+fn relabel<'a>(
+    root: Value<'a>,
+    id: &dyn Fn(Section, usize) -> Option<Id>,
+    key: &dyn Fn(usize, usize) -> &'a str,
+    arena: &'a Bump,
+) -> Value<'a> {
+    IDENTIFIED.into_iter().fold(root, |root, section| {
+        with_elements(root, section.key(), arena, |at, object| {
+            let object = with_member(
+                object,
+                "id",
+                id(section, at).map(|id| Value::String(arena.alloc_str(&id.to_string()))),
+                arena,
+            );
+            let with_key = |position, segment| {
+                with_member(segment, "key", Some(Value::String(key(at, position))), arena)
+            };
+            if section == Section::Endpoints {
+                with_elements(object, "name", arena, with_key)
+            } else {
+                object
+            }
+        })
+    })
+}
+
+struct Labels<'k> {
+    ids: [Vec<Option<Id>>; Section::COUNT],
+    keys: Vec<Vec<&'k str>>,
+}
+
+impl<'k> Labels<'k> {
+    fn of(index: &Index<'_, '_>, arena: &'k Bump) -> Result<Self, Verdict> {
+        let keys_of = |(at, endpoint)| {
+            keys(index, endpoint, arena)
+                .map_err(|finding| Finding { pointer: Some(format!("/endpoints/{at}/name")), ..finding })
+        };
+        let keys: Vec<_> = index.each::<Endpoint>().map(keys_of).collect::<Result<_, _>>()?;
+        let mut document = index.document.clone();
+        for (endpoint, keys) in document.endpoints.iter_mut().zip(&keys) {
+            endpoint.name = arena.alloc_slice_fill_iter(
+                endpoint.name.iter().zip(keys).map(|(segment, key)| Segment { key, ..*segment }),
+            );
+        }
+        let mut ids = <[Vec<_>; Section::COUNT]>::default();
+        ids[Section::Contexts as usize] =
+            settle(&mut document, computed::<Context>, |context: &mut Context<'_>, id| {
+                context.id = id.unwrap_or_default()
+            });
+        ids[Section::Units as usize] =
+            settle(&mut document, computed::<Unit>, |unit: &mut Unit<'_>, id| unit.id = id);
+        ids[Section::Endpoints as usize] =
+            settle(&mut document, endpoint_ids, |endpoint: &mut Endpoint<'_>, id| endpoint.id = id);
+        ids[Section::Facts as usize] =
+            settle(&mut document, computed::<Fact>, |fact: &mut Fact, id| fact.id = id);
+        ids[Section::Occurrences as usize] = computed::<Occurrence>(&Index::new(&document));
+        Ok(Self { ids, keys })
+    }
+}
+
+fn keys<'k>(
+    index: &Index<'_, '_>,
+    endpoint: &Endpoint<'_>,
+    arena: &'k Bump,
+) -> Result<Vec<&'k str>, Finding> {
+    let Some(dialect) =
+        index.dialect_of(endpoint.reference).filter(|_| !endpoint.is_column() || endpoint.name.len() == 1)
+    else {
+        return Err(Finding::new(
+            Code::IdQualificationMismatch,
+            "a column needs exactly one segment before its id can be computed",
+        ));
+    };
+    let key = |segment: &Segment<'_>| {
+        let mut keys = segment.spellings().map(|(quoted, text)| dialect.key(segment.role, quoted, text));
+        let first = keys.next().unwrap_or_default();
+        let Some(other) = keys.find(|key| *key != first) else { return Ok(&*arena.alloc_str(&first)) };
+        let message = format_args!(
+            "the spellings give both {} and {} as the key, so they name two things",
+            Quoted(&first),
+            Quoted(&other)
+        );
+        Err(Finding::new(Code::IdSegmentKeyMismatch, message))
+    };
+    endpoint.name.iter().map(key).collect()
+}
+
+/// Computes the ids of one section and puts them in the document, for the next section to build on.
+fn settle<'a, T: Object<'a>>(
+    document: &mut Document<'a>,
+    compute: impl FnOnce(&Index<'_, 'a>) -> Vec<Option<Id>>,
+    set: impl Fn(&mut T, Option<Id>),
+) -> Vec<Option<Id>> {
+    let ids = compute(&Index::new(document));
+    T::all_mut(document).iter_mut().zip(&ids).for_each(|(object, &id)| set(object, id));
+    ids
+}
+
+fn computed<'a, T: Identified<'a>>(index: &Index<'_, 'a>) -> Vec<Option<Id>> {
+    let mut hasher = IdHasher::default();
+    T::all(index.document).iter().map(|object| object.compute_id(index, &mut hasher)).collect()
+}
+
+/// A column's id needs its owner's, wherever that stands in the section.
+fn endpoint_ids(index: &Index<'_, '_>) -> Vec<Option<Id>> {
+    let (endpoints, mut hasher) = (&index.document.endpoints, IdHasher::default());
+    let owner = |at: usize| endpoints[at].owner().and_then(|owner| index.find::<Endpoint>(owner));
+    let mut ids: Vec<Option<Option<Id>>> = vec![None; endpoints.len()];
+    for start in 0..endpoints.len() {
+        let chain: Vec<usize> =
+            std::iter::successors(Some(start), |&at| owner(at)).take_while(|&at| ids[at].is_none()).collect();
+        for at in chain.into_iter().rev() {
+            ids[at] = Some(match owner(at) {
+                Some(owner) => {
+                    ids[owner].flatten().map(|owner| hasher.column(owner, endpoints[at].name[0].key))
+                }
+                None => endpoints[at].compute_id(index, &mut hasher),
+            });
+        }
+    }
+    ids.into_iter().map(Option::flatten).collect()
+}

@@ -1,0 +1,177 @@
+//! The registry's code groups as enums. Variants are in the order of `registry/groups.json`.
+
+macro_rules! code_groups {
+    ($($(#[$meta:meta])* $visibility:vis $name:ident in $group:literal { $($variant:ident = $code:literal),* $(,)? })*) => {
+        $(
+            $(#[$meta])*
+            #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+            $visibility enum $name {
+                $(#[doc = concat!("`", $code, "`")] $variant),*
+            }
+
+            impl $name {
+                /// The code as a document spells it.
+                $visibility fn as_str(self) -> &'static str {
+                    match self {
+                        $(Self::$variant => $code),*
+                    }
+                }
+            }
+
+            impl Coded for $name {
+                const ALL: &'static [Self] = &[$(Self::$variant),*];
+
+                #[inline(always)]
+                fn from_quoted_prefix(bytes: &[u8]) -> Option<(Self, usize)> {
+                    $(if bytes.starts_with(concat!("\"", $code, "\"").as_bytes()) {
+                        return Some((Self::$variant, $code.len() + 2));
+                    })*
+                    None
+                }
+
+                fn code(self) -> &'static str {
+                    self.as_str()
+                }
+
+                fn position(self) -> usize {
+                    self as usize
+                }
+            }
+
+            impl std::fmt::Display for $name {
+                fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                    out.write_str(self.as_str())
+                }
+            }
+        )*
+
+        #[test]
+        fn enums_match_the_registry() {
+            $(assert_eq!(super::group($group), [$($code),*], $group);)*
+        }
+    };
+}
+
+/// A code of a registry group.
+pub(crate) trait Coded: Copy + 'static {
+    const ALL: &'static [Self];
+
+    /// The code that `bytes` starts with, in quotes, and the length with them.
+    fn from_quoted_prefix(bytes: &[u8]) -> Option<(Self, usize)>;
+    fn code(self) -> &'static str;
+    fn position(self) -> usize;
+
+    fn from_code(code: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|candidate| candidate.code() == code)
+    }
+}
+
+code_groups! {
+    pub(crate) Module in "modules" { Annotations = "ANNOTATIONS", ExplainGraph = "EXPLAIN_GRAPH" }
+    pub(crate) SourceEmbedding in "sourceEmbeddings" { None = "NONE", All = "ALL", Mixed = "MIXED" }
+    pub(crate) UnitKind in "unitKinds" { Named = "NAMED", Anonymous = "ANONYMOUS", Local = "LOCAL" }
+    pub(crate) Coverage in "coverages" { Complete = "COMPLETE", Partial = "PARTIAL", None = "NONE" }
+    pub(crate) StatementKind in "statementKinds" {
+        Query = "QUERY", Insert = "INSERT", Update = "UPDATE", Delete = "DELETE", Merge = "MERGE",
+        Create = "CREATE", Alter = "ALTER", Drop = "DROP", Job = "JOB", Other = "OTHER",
+    }
+    pub(crate) Join in "joins" {
+        None = "NONE", Inner = "INNER", Cross = "CROSS", Left = "LEFT", Right = "RIGHT", Full = "FULL",
+        Semi = "SEMI", Anti = "ANTI",
+    }
+    pub(crate) Rows in "rowPropagations" { Required = "REQUIRED", Optional = "OPTIONAL", FilterOnly = "FILTER_ONLY" }
+    pub(crate) EndpointKind in "endpointKinds" {
+        Relation = "RELATION", Table = "TABLE", View = "VIEW", MaterializedView = "MATERIALIZED_VIEW",
+        ExternalTable = "EXTERNAL_TABLE", File = "FILE", Stream = "STREAM", TempTable = "TEMP_TABLE",
+        Result = "RESULT", Column = "COLUMN",
+    }
+    pub(crate) Basis in "bases" { Catalog = "CATALOG", Ddl = "DDL", Reported = "REPORTED", Usage = "USAGE" }
+    pub(crate) SegmentRole in "segmentRoles" { Catalog = "CATALOG", Schema = "SCHEMA", Object = "OBJECT", Column = "COLUMN" }
+    /// What a fact says about its two ends.
+    #[non_exhaustive]
+    pub FactKind in "factKinds" { Direct = "DIRECT", Indirect = "INDIRECT", Depends = "DEPENDS" }
+    /// How a source takes part in a target.
+    #[non_exhaustive]
+    pub Role in "roles" {
+        Identity = "IDENTITY", Transformation = "TRANSFORMATION", Aggregation = "AGGREGATION", Join = "JOIN",
+        Filter = "FILTER", GroupBy = "GROUP_BY", Sort = "SORT", Window = "WINDOW", Conditional = "CONDITIONAL",
+        Unspecified = "UNSPECIFIED",
+    }
+    /// Ordered from the strongest to the weakest.
+    pub(crate) Proof in "proofs" { Proven = "PROVEN", Inferred = "INFERRED", Reported = "REPORTED" }
+    /// Ordered from the strongest to the weakest.
+    pub(crate) Binding in "bindings" { Bound = "BOUND", Ambiguous = "AMBIGUOUS", Unresolved = "UNRESOLVED" }
+    pub(crate) WriteMode in "writeModes" {
+        Create = "CREATE", Append = "APPEND", Overwrite = "OVERWRITE", Update = "UPDATE", Delete = "DELETE",
+        Merge = "MERGE", Truncate = "TRUNCATE", Alter = "ALTER", Rename = "RENAME", Drop = "DROP",
+        Unspecified = "UNSPECIFIED",
+    }
+    pub(crate) DiagnosticSeverity in "severities" { Info = "INFO", Warning = "WARNING", Error = "ERROR" }
+    /// The operator of an explain graph's node.
+    #[non_exhaustive]
+    pub Operator in "operators" {
+        Scan = "SCAN", Values = "VALUES", Project = "PROJECT", Filter = "FILTER", Join = "JOIN",
+        Aggregate = "AGGREGATE", Window = "WINDOW", Sort = "SORT", SetOp = "SET_OP", Write = "WRITE",
+    }
+}
+
+impl Role {
+    /// Whether the source's values reach the target.
+    pub fn is_direct(self) -> bool {
+        self <= Role::Aggregation
+    }
+
+    /// Whether the source influences the target without its values reaching it.
+    pub fn is_indirect(self) -> bool {
+        !self.is_direct() && self != Role::Unspecified
+    }
+
+    /// The role of a flow that has this role and then passes through a link with the role `link`.
+    pub fn then(self, link: Role) -> Role {
+        if link.is_indirect() {
+            link
+        } else if self.is_indirect() {
+            self
+        } else {
+            self.max(link)
+        }
+    }
+
+    /// The kind of fact that carries this role.
+    pub fn fact_kind(self) -> FactKind {
+        match self {
+            Role::Unspecified => FactKind::Depends,
+            role if role.is_direct() => FactKind::Direct,
+            _ => FactKind::Indirect,
+        }
+    }
+}
+
+/// A SET of codes from one group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct CodeSet<T>(u16, std::marker::PhantomData<T>);
+
+impl<T: Coded> CodeSet<T> {
+    pub(crate) const EMPTY: Self = Self(0, std::marker::PhantomData);
+
+    pub(crate) fn of(code: T) -> Self {
+        Self(1 << code.position(), std::marker::PhantomData)
+    }
+
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0, self.1)
+    }
+
+    pub(crate) fn with(self, code: T) -> Self {
+        self.union(Self::of(code))
+    }
+
+    pub(crate) fn contains(self, code: T) -> bool {
+        self.0 & Self::of(code).0 != 0
+    }
+
+    /// In the group's order, which for modules and bases is also the canonical one.
+    pub(crate) fn iter(self) -> impl Iterator<Item = T> {
+        T::ALL.iter().copied().filter(move |&code| self.contains(code))
+    }
+}

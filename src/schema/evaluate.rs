@@ -1,0 +1,173 @@
+//! Holding a value against a compiled schema.
+
+use super::Violation;
+use super::keyword::{Assertion, Keyword, SchemaId, Subschema};
+use super::message::{self, Failure};
+use crate::finding::Finding;
+use crate::json::{Member, Path, Quoted, Value};
+use crate::limits;
+use crate::registry::codes::Code;
+
+pub(super) fn evaluate(
+    subschemas: &[Subschema],
+    value: Value<'_>,
+    report: &mut dyn FnMut(Violation),
+) -> Result<(), Finding> {
+    let mut evaluation = Evaluation { subschemas, report, is_probing: false, depth: 0, went_too_deep: false };
+    evaluation.apply(0, value, &Path::Root);
+    if evaluation.went_too_deep {
+        let message =
+            format!("the schema nests deeper than {} levels on this document", limits::SCHEMA_DEPTH);
+        return Err(Finding::new(Code::InputLimitExceeded, message));
+    }
+    Ok(())
+}
+
+struct Evaluation<'e> {
+    subschemas: &'e [Subschema],
+    report: &'e mut dyn FnMut(Violation),
+    /// Only the verdict is wanted, as under `if`, `not` and `anyOf`: stop at the first failure.
+    is_probing: bool,
+    depth: usize,
+    went_too_deep: bool,
+}
+
+impl Evaluation<'_> {
+    fn apply(&mut self, id: SchemaId, value: Value<'_>, path: &Path<'_>) -> bool {
+        self.went_too_deep |= self.depth == limits::SCHEMA_DEPTH;
+        if self.went_too_deep {
+            return true;
+        }
+        self.depth += 1;
+        let schema = &self.subschemas[id];
+        let holds = self.all(&schema.keywords, |this, keyword| this.keyword(schema, keyword, value, path));
+        self.depth -= 1;
+        holds
+    }
+
+    fn all<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut check: impl FnMut(&mut Self, T) -> bool,
+    ) -> bool {
+        let mut holds = true;
+        for item in items {
+            holds &= check(self, item);
+            if !holds && self.is_probing {
+                break;
+            }
+        }
+        holds
+    }
+
+    fn matches(&mut self, id: SchemaId, value: Value<'_>) -> bool {
+        let was_probing = std::mem::replace(&mut self.is_probing, true);
+        let holds = self.apply(id, value, &Path::Root);
+        self.is_probing = was_probing;
+        holds
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn fail(
+        &mut self,
+        schema: &Subschema,
+        value: Value<'_>,
+        path: &Path<'_>,
+        failure: impl FnOnce() -> Failure,
+    ) -> bool {
+        if !self.is_probing {
+            (self.report)(failure().into_violation(schema, value, path));
+        }
+        false
+    }
+
+    fn keyword(&mut self, schema: &Subschema, keyword: &Keyword, value: Value<'_>, path: &Path<'_>) -> bool {
+        match (keyword, value) {
+            (Keyword::Assert(assertion), _) => {
+                assertion.holds(value)
+                    || self.fail(schema, value, path, || message::of(assertion, value, path))
+            }
+            (Keyword::Members { .. }, Value::Object(members)) => {
+                self.all(members, |this, member| this.member(schema, keyword, *member, path))
+            }
+            (Keyword::Elements { prefix, rest }, Value::Array(elements)) => {
+                self.all(elements.iter().enumerate(), |this, (index, &element)| {
+                    let id = prefix.get(index).copied().or(*rest);
+                    id.is_none_or(|id| this.apply(id, element, &Path::Element(path, index)))
+                })
+            }
+            (Keyword::All(ids), _) => self.all(ids, |this, &id| this.apply(id, value, path)),
+            (Keyword::If { condition, then, otherwise }, _) => {
+                let branch = if self.matches(*condition, value) { then } else { otherwise };
+                branch.is_none_or(|id| self.apply(id, value, path))
+            }
+            (Keyword::DependentSchema { key, schema }, _) => {
+                value.get(key).is_none() || self.apply(*schema, value, path)
+            }
+            _ => self.probing_keyword(schema, keyword, value, path),
+        }
+    }
+
+    fn member(
+        &mut self,
+        schema: &Subschema,
+        keyword: &Keyword,
+        (key, value): Member<'_>,
+        parent: &Path<'_>,
+    ) -> bool {
+        let Keyword::Members { named, patterns, others } = keyword else { return true };
+        let path = Path::Member(parent, key);
+        let by_pattern = patterns.iter().filter(|(regex, _)| regex.find(key).is_some()).map(|(_, id)| id);
+        let mut declared = named.get(key).into_iter().chain(by_pattern).peekable();
+        match *others {
+            _ if declared.peek().is_some() => self.all(declared, |this, &id| this.apply(id, value, &path)),
+            Some(id) if matches!(self.subschemas[id].keywords[..], [Keyword::Assert(Assertion::False)]) => {
+                self.fail(schema, value, &path, || message::unknown_member(key, named.keys()))
+            }
+            Some(id) => self.apply(id, value, &path),
+            None => true,
+        }
+    }
+
+    /// The keywords that try subschemas and then fail or pass as a whole.
+    fn probing_keyword(
+        &mut self,
+        schema: &Subschema,
+        keyword: &Keyword,
+        value: Value<'_>,
+        path: &Path<'_>,
+    ) -> bool {
+        let subschemas = self.subschemas;
+        match (keyword, value) {
+            (Keyword::PropertyNames(id), Value::Object(members)) => self.all(members, |this, &(key, _)| {
+                let failure =
+                    || Failure::new("propertyNames", format!("the key {} is not allowed", Quoted(key)));
+                this.matches(*id, Value::String(key))
+                    || this.fail(schema, Value::String(key), &Path::Member(path, key), failure)
+            }),
+            (&Keyword::Contains { schema: id, at_least, at_most }, Value::Array(elements)) => {
+                let count = elements.iter().filter(|&&element| self.matches(id, element)).count() as i64;
+                (count >= at_least && at_most.is_none_or(|most| count <= most))
+                    || self.fail(schema, value, path, || message::contains(count, at_least, at_most))
+            }
+            (Keyword::AnyOf(ids), _) => {
+                ids.iter().any(|&id| self.matches(id, value))
+                    || self
+                        .fail(schema, value, path, || message::any_of(ids.iter().map(|&id| &subschemas[id])))
+            }
+            (Keyword::OneOf(ids), _) => {
+                let count = ids.iter().filter(|&&id| self.matches(id, value)).count();
+                let message =
+                    || format!("expected exactly one of {} alternatives to match, but {count} do", ids.len());
+                count == 1 || self.fail(schema, value, path, || Failure::new("oneOf", message()))
+            }
+            (Keyword::Not(id), _) => {
+                let failure =
+                    || Failure::new("not", "the value has a form that is forbidden here".to_owned());
+                !self.matches(*id, value) || self.fail(schema, value, path, failure)
+            }
+            _ => true,
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Holds every array to the array registry: its kind, then its order.
+
+use std::cmp::Ordering;
+
+use bumpalo::Bump;
+
+use crate::finding::Findings;
+use crate::json::{self, Path, Value};
+use crate::registry::arrays::{ArrayKind, Place};
+use crate::registry::codes::Code;
+
+/// Gives `None` if SCHEMA fails here. Otherwise what it adds to `findings` is SEMANTIC's to report.
+pub(super) fn check(root: Value<'_>, findings: &mut Findings) -> Option<()> {
+    let mut walk = Walk {
+        unregistered: findings.sibling(),
+        misordered: findings.sibling(),
+        deferred: findings.sibling(),
+    };
+    walk.value(root, Place::root(), &Path::Root);
+    let failed_step = [walk.unregistered, walk.misordered].into_iter().find(|step| !step.is_empty());
+    let passes = failed_step.is_none();
+    findings.append(failed_step.unwrap_or(walk.deferred));
+    passes.then_some(())
+}
+
+struct Walk {
+    unregistered: Findings,
+    misordered: Findings,
+    deferred: Findings,
+}
+
+impl Walk {
+    fn value(&mut self, value: Value<'_>, place: &Place, path: &Path<'_>) {
+        match value {
+            Value::Object(members) => {
+                for &(key, member) in members.iter().filter(|(_, member)| member.is_container()) {
+                    self.value(member, place.member(key), &Path::Member(path, key));
+                }
+            }
+            Value::Array(elements) => {
+                match &place.kind {
+                    None => {
+                        let message =
+                            "an annotation's value may not hold an array; use an object or a string";
+                        return self.unregistered.add(Code::SchemaViolation, path, message);
+                    }
+                    Some(ArrayKind::Set { order_by }) => self.set(elements, order_by, path),
+                    Some(ArrayKind::Sequence) => self.sequence(elements, path),
+                    Some(ArrayKind::List) => {}
+                }
+                for (index, &element) in elements.iter().enumerate() {
+                    self.value(element, place.element(), &Path::Element(path, index));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn set(&mut self, elements: &[Value<'_>], order_by: &[String], path: &Path<'_>) {
+        let mut has_ties = false;
+        for (ahead, pair) in elements.windows(2).enumerate() {
+            match order(pair[0], pair[1], order_by) {
+                Ordering::Less => {}
+                Ordering::Equal => has_ties = true,
+                Ordering::Greater => self.misordered.add(
+                    Code::SchemaNotCanonical,
+                    Path::Element(path, ahead + 1),
+                    format_args!(
+                        "{} sorts before {}, which stands ahead of it; `sqllr-batch fmt` sorts the array",
+                        sort_key(pair[1], order_by),
+                        sort_key(pair[0], order_by)
+                    ),
+                ),
+            }
+        }
+        if has_ties && let Some(repeat) = json::first_repeat(elements) {
+            let message = "this element equals an earlier one, and the array is a SET";
+            self.deferred.add(Code::SemanticArrayKindViolation, Path::Element(path, repeat), message);
+        }
+    }
+
+    fn sequence(&mut self, elements: &[Value<'_>], path: &Path<'_>) {
+        for (index, element) in elements.iter().enumerate() {
+            let ordinal = element.get("ordinal").and_then(Value::as_integer).unwrap_or_default();
+            if ordinal != index as i64 {
+                let pointer = format_args!("{path}/{index}/ordinal");
+                let message = format_args!(
+                    "expected the ordinal {index}, which is the element's index, found {ordinal}"
+                );
+                self.deferred.add(Code::SemanticArrayKindViolation, pointer, message);
+            }
+        }
+    }
+}
+
+fn order(left: Value<'_>, right: Value<'_>, order_by: &[String]) -> Ordering {
+    let of_scalars = |left, right| match (left, right) {
+        (Some(Value::Integer(left)), Some(Value::Integer(right))) => left.cmp(&right),
+        (Some(Value::String(left)), Some(Value::String(right))) => left.cmp(right),
+        _ => Ordering::Equal,
+    };
+    let by_members = order_by.iter().map(|key| of_scalars(left.get(key), right.get(key)));
+    by_members.fold(of_scalars(Some(left), Some(right)), Ordering::then)
+}
+
+fn sort_key(element: Value<'_>, order_by: &[String]) -> impl std::fmt::Display {
+    std::fmt::from_fn(move |out| {
+        if let Value::String(text) = element {
+            return write!(out, "{}", json::Quoted(text));
+        }
+        let member =
+            |key: &String| format!("{key} {}", json::write::to_text(element.get(key).unwrap_or(Value::Null)));
+        out.write_str(&order_by.iter().map(member).collect::<Vec<_>>().join(", "))
+    })
+}
+
+/// `value` with every SET in order. It must match the schema, so that the order is total.
+pub(crate) fn sorted<'a>(value: Value<'a>, place: &Place, arena: &'a Bump) -> Value<'a> {
+    match value {
+        Value::Object(members) => {
+            let member =
+                |&(key, member): &(&'a str, Value<'a>)| (key, sorted(member, place.member(key), arena));
+            Value::Object(arena.alloc_slice_fill_iter(members.iter().map(member)))
+        }
+        Value::Array(elements) => {
+            let elements = arena
+                .alloc_slice_fill_iter(elements.iter().map(|&each| sorted(each, place.element(), arena)));
+            if let Some(ArrayKind::Set { order_by }) = &place.kind {
+                elements.sort_by(|&left, &right| order(left, right, order_by));
+            }
+            Value::Array(elements)
+        }
+        scalar => scalar,
+    }
+}

@@ -1,0 +1,149 @@
+//! The IDENTITY stage: snapshots, names, keys and ids. Every reference is sound by now.
+
+use std::collections::hash_map::Entry;
+use std::hash::Hash;
+
+use foldhash::{HashMap, HashMapExt};
+
+use super::{At, Check, run_checks};
+use crate::document::identity::{IdHasher, Identified};
+use crate::document::*;
+use crate::finding::Findings;
+use crate::json::Quoted;
+use crate::registry::codes::Code;
+use crate::registry::{Dialect, SegmentRole, VERSIONS};
+
+pub(super) fn check(index: &Index<'_, '_>, findings: &mut Findings) {
+    let checks: &[Check<'_, Index<'_, '_>>] = &[
+        &ids::<Occurrence>,
+        &ids::<Fact>,
+        &ids::<Endpoint>,
+        &ids::<Unit>,
+        &ids::<Context>,
+        &duplicates,
+        &names,
+        &snapshots,
+    ];
+    run_checks(index.document, index, checks, findings);
+}
+
+fn snapshots(index: &Index<'_, '_>, findings: &mut Findings) {
+    let published = &VERSIONS.dependency_snapshots;
+    for (at, context) in index.each::<Context>() {
+        if !published.contains(&context.dependency_snapshot) {
+            findings.add(
+                Code::VersionUnknownDependencySnapshot,
+                At(Section::Contexts, at).member("dependencySnapshot"),
+                format_args!(
+                    "expected the snapshot {}, found {}",
+                    published.join(" or "),
+                    Quoted(context.dependency_snapshot)
+                ),
+            );
+        }
+    }
+}
+
+fn ids<'a, T: Identified<'a>>(index: &Index<'_, 'a>, findings: &mut Findings) {
+    let mut hasher = IdHasher::default();
+    for (at, object) in T::all(index.document).iter().enumerate() {
+        if let Some(declared) = object.id()
+            && let Some(expected) = object.compute_id(index, &mut hasher)
+            && declared != expected
+        {
+            let (name, array) = (index.name(object.reference()), hasher.last_array());
+            let message = format_args!(
+                "expected the id {expected} for {name}, the hash of {array}, found {declared}; \
+                 `sqllr-batch fmt --fix-ids` recomputes it"
+            );
+            findings.add(Code::IdMismatch, At(T::SECTION, at).member("id"), message);
+        }
+    }
+}
+
+fn duplicates(index: &Index<'_, '_>, findings: &mut Findings) {
+    let document = index.document;
+    let count = document.contexts.len()
+        + document.endpoints.len()
+        + document.facts.len()
+        + document.occurrences.len();
+    let mut holders = HashMap::with_capacity(count);
+    distinct(index, &mut holders, Context::id, findings);
+    distinct(index, &mut holders, Endpoint::id, findings);
+    distinct(index, &mut holders, Fact::id, findings);
+    distinct(index, &mut holders, Occurrence::id, findings);
+    if document.units.len() > 1 {
+        let key = |unit: &Unit<'_>| Some((unit.id?, index.get::<Context>(unit.context)?.id));
+        distinct(index, &mut HashMap::with_capacity(document.units.len()), key, findings);
+    }
+}
+
+/// `holders` has the position of the first object with each key.
+fn distinct<'a, T: Object<'a>, K: Eq + Hash>(
+    index: &Index<'_, 'a>,
+    holders: &mut HashMap<K, u32>,
+    key: impl Fn(&T) -> Option<K>,
+    findings: &mut Findings,
+) {
+    for (at, object) in T::all(index.document).iter().enumerate() {
+        match key(object).map(|key| holders.entry(key)) {
+            Some(Entry::Vacant(slot)) => _ = slot.insert((index.start(T::SECTION) + at) as u32),
+            Some(Entry::Occupied(holder)) => {
+                let (section, first) = index.at_position(*holder.get() as usize);
+                let message = format_args!(
+                    "{} has the same id as {}",
+                    index.name(object.reference()),
+                    At(section, first)
+                );
+                findings.add(Code::IdDuplicate, At(T::SECTION, at).member("id"), message);
+            }
+            None => {}
+        }
+    }
+}
+
+fn names(index: &Index<'_, '_>, findings: &mut Findings) {
+    for (at, endpoint) in index.each::<Endpoint>() {
+        let Some(dialect) = index.dialect_of(endpoint.reference) else { continue };
+        let (at, name) = (At(Section::Endpoints, at), index.name(endpoint.reference));
+        if !endpoint.name.iter().map(|segment| segment.role).eq(expected_roles(endpoint, dialect)) {
+            let message = format_args!(
+                "expected the segment roles {} for {name} in {}, found {}",
+                listed(expected_roles(endpoint, dialect)),
+                dialect.name,
+                listed(endpoint.name.iter().map(|segment| segment.role)),
+            );
+            findings.add(Code::IdQualificationMismatch, at.member("name"), message);
+        }
+        for (position, segment) in endpoint.name.iter().enumerate() {
+            let is_wrong =
+                |&(quoted, text): &(bool, &str)| !dialect.gives_key(segment.role, quoted, text, segment.key);
+            if let Some((quoted, text)) = segment.spellings().find(is_wrong) {
+                let message = format_args!(
+                    "in {name}, the {} spelling {} gives the key {} in {}, found {}; `sqllr-batch fmt --fix-ids` recomputes keys",
+                    if quoted { "quoted" } else { "bare" },
+                    Quoted(text),
+                    Quoted(&dialect.key(segment.role, quoted, text)),
+                    dialect.name,
+                    Quoted(segment.key),
+                );
+                findings.add(
+                    Code::IdSegmentKeyMismatch,
+                    at.member(format_args!("name/{position}/key")),
+                    message,
+                );
+            }
+        }
+    }
+}
+
+fn expected_roles(endpoint: &Endpoint<'_>, dialect: &Dialect) -> impl Iterator<Item = SegmentRole> {
+    let is_column = endpoint.is_column();
+    let count = if is_column { 1 } else { endpoint.name.len() };
+    (0..count)
+        .map(move |position| if is_column { SegmentRole::Column } else { dialect.role_at(position, count) })
+}
+
+fn listed(roles: impl Iterator<Item = SegmentRole>) -> String {
+    roles.take(crate::limits::NAME_LEVELS).map(SegmentRole::as_str).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,185 @@
+//! The REFERENCE stage: refs are distinct, and references name objects of the right kind.
+
+use std::fmt::{self, Display};
+
+use super::At;
+use crate::document::index::for_each_ref;
+use crate::document::*;
+use crate::finding::Findings;
+use crate::registry::codes::Code;
+
+/// What a reference may name.
+#[derive(Clone, Copy)]
+enum Target {
+    Context,
+    Unit,
+    Statement,
+    Scope,
+    Endpoint,
+    Relation,
+    Column,
+    Fact,
+    Occurrence,
+    Node,
+}
+
+impl Target {
+    #[inline(always)]
+    fn fits(self, index: &Index<'_, '_>, reference: Ref) -> bool {
+        match self {
+            Self::Context => index.find::<Context>(reference).is_some(),
+            Self::Unit => index.find::<Unit>(reference).is_some(),
+            Self::Statement => index.find::<Statement>(reference).is_some(),
+            Self::Scope => index.find::<Scope>(reference).is_some(),
+            Self::Endpoint => index.find::<Endpoint>(reference).is_some(),
+            Self::Relation => index.relation(reference).is_some(),
+            Self::Column => index.column(reference).is_some(),
+            Self::Fact => index.find::<Fact>(reference).is_some(),
+            Self::Occurrence => index.find::<Occurrence>(reference).is_some(),
+            Self::Node => index.find::<Node>(reference).is_some(),
+        }
+    }
+
+    fn noun(self) -> &'static str {
+        match self {
+            Self::Context => "a context",
+            Self::Unit => "a unit",
+            Self::Statement => "a statement",
+            Self::Scope => "a scope",
+            Self::Endpoint => "a relation or a column",
+            Self::Relation => "a relation",
+            Self::Column => "a column",
+            Self::Fact => "a fact",
+            Self::Occurrence => "an occurrence",
+            Self::Node => "a node",
+        }
+    }
+}
+
+pub(super) fn check(index: &Index<'_, '_>, findings: &mut Findings) {
+    if index.has_duplicate_refs {
+        duplicates(index, findings);
+    }
+    References { index, findings }.all();
+    for &(section, at) in &index.cycles {
+        let member = if section == Section::Scopes { "parent" } else { "owner" };
+        let reference = index.reference_at(section, at);
+        let message = format_args!("the chain of `{member}` references from ref {reference} returns to it");
+        findings.add(Code::RefOwnerCycle, At(section, at).member(member), message);
+    }
+}
+
+fn duplicates(index: &Index<'_, '_>, findings: &mut Findings) {
+    for_each_ref(index.document, |reference, position| {
+        let (section, at) = index.at_position(position as usize);
+        if let Some(first) = index.locate(reference).filter(|&first| first != (section, at)) {
+            let message = format_args!("ref {reference} is already that of {}", At(first.0, first.1));
+            findings.add(Code::RefDuplicate, At(section, at).member("ref"), message);
+        }
+    });
+}
+
+struct References<'c, 'd, 'a> {
+    index: &'c Index<'d, 'a>,
+    findings: &'c mut Findings,
+}
+
+fn placed<'d, 'a, T: Object<'a>>(objects: &'d [T]) -> impl Iterator<Item = (At, &'d T)> {
+    objects.iter().enumerate().map(|(at, object)| (At(T::SECTION, at), object))
+}
+
+impl References<'_, '_, '_> {
+    #[inline(always)]
+    fn expect(
+        &mut self,
+        at: At,
+        member: impl Display,
+        reference: impl Into<Option<Ref>>,
+        allowed: &[Target],
+    ) {
+        if let Some(reference) = reference.into()
+            && !allowed.iter().any(|target| target.fits(self.index, reference))
+        {
+            self.report(&at.member(member), reference, allowed);
+        }
+    }
+
+    #[cold]
+    fn report(&mut self, pointer: &dyn Display, reference: Ref, allowed: &[Target]) {
+        let expected = fmt::from_fn(|out| {
+            out.write_str(&allowed.iter().map(|target| target.noun()).collect::<Vec<_>>().join(" or "))
+        });
+        let Some((section, at)) = self.index.locate(reference) else {
+            let message = format_args!("expected {expected}, but no object has ref {reference}");
+            return self.findings.add(Code::RefDangling, pointer, message);
+        };
+        let (name, place) = (self.index.name(reference), At(section, at));
+        let message = format_args!("expected {expected}, but ref {reference} is {name} at {place}");
+        self.findings.add(Code::RefWrongTarget, pointer, message);
+    }
+
+    fn all(&mut self) {
+        let document = self.index.document;
+        for (at, unit) in placed(&document.units) {
+            self.expect(at, "context", unit.context, &[Target::Context]);
+        }
+        for (at, statement) in placed(&document.statements) {
+            self.expect(at, "unit", statement.unit, &[Target::Unit]);
+        }
+        for (at, scope) in placed(&document.scopes) {
+            self.expect(at, "statement", scope.statement, &[Target::Statement]);
+            self.expect(at, "parent", scope.parent, &[Target::Scope]);
+            for (ordinal, item) in scope.from_items.iter().enumerate() {
+                self.expect(
+                    at,
+                    format_args!("fromItems/{ordinal}/source"),
+                    item.source,
+                    &[Target::Relation, Target::Scope],
+                );
+            }
+        }
+        for (at, endpoint) in placed(&document.endpoints) {
+            match endpoint.home {
+                Home::System { .. } => {}
+                Home::Statement(statement) => self.expect(at, "statement", statement, &[Target::Statement]),
+                Home::Owner(owner) => self.expect(at, "owner", owner, &[Target::Endpoint]),
+            }
+        }
+        for (at, fact) in placed(&document.facts) {
+            self.expect(at, "source", fact.source, &[Target::Endpoint]);
+            self.expect(at, "target", fact.target, &[Target::Endpoint]);
+        }
+        for (at, occurrence) in placed(&document.occurrences) {
+            self.expect(at, "fact", occurrence.fact, &[Target::Fact]);
+            self.expect(at, "statement", occurrence.statement, &[Target::Statement]);
+            self.expect(at, "scope", occurrence.scope, &[Target::Scope]);
+        }
+        for (at, write) in placed(&document.writes) {
+            self.expect(at, "statement", write.statement, &[Target::Statement]);
+            self.expect(at, "target", write.target, &[Target::Relation]);
+        }
+        for (at, diagnostic) in placed(&document.diagnostics) {
+            self.expect(at, "subject", diagnostic.subject, &[Target::Unit, Target::Statement]);
+        }
+        for (at, node) in placed(&document.nodes) {
+            self.node(at, node);
+        }
+        for (at, annotation) in placed(&document.annotations) {
+            let subjects =
+                [Target::Unit, Target::Statement, Target::Occurrence, Target::Endpoint, Target::Fact];
+            self.expect(at, "subject", annotation.subject, &subjects);
+        }
+    }
+
+    fn node(&mut self, at: At, node: &Node<'_>) {
+        self.expect(at, "statement", node.statement, &[Target::Statement]);
+        self.expect(at, "scope", node.scope, &[Target::Scope]);
+        self.expect(at, "relation", node.relation, &[Target::Relation]);
+        for (position, &input) in node.inputs.iter().enumerate() {
+            self.expect(at, format_args!("inputs/{position}"), input, &[Target::Node]);
+        }
+        for (ordinal, column) in node.columns.iter().enumerate() {
+            self.expect(at, format_args!("columns/{ordinal}/endpoint"), column.endpoint, &[Target::Column]);
+        }
+    }
+}

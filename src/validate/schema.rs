@@ -1,0 +1,108 @@
+//! The SCHEMA stage: the strict reader, version gates, the JSON Schema, array kinds and order.
+//!
+//! The direct decoder vouches for most documents. The general path decides the rest, and explains.
+
+use bumpalo::Bump;
+
+use super::{Verdict, arrays};
+use crate::document::Document;
+use crate::document::arena::Arenas;
+use crate::document::decode::{Arrays, decode, decode_in_slices};
+use crate::finding::{Finding, Findings};
+use crate::json::{self, Quoted, Value};
+use crate::limits;
+use crate::registry::codes::Code;
+use crate::registry::{VERSIONS, Version};
+use crate::schema::Schema;
+
+pub(crate) use arrays::sorted;
+
+/// Gives the document if it passes. `findings` may then hold those that SEMANTIC is to report.
+pub(crate) fn check<'a>(
+    bytes: &'a [u8],
+    arenas: &'a mut Arenas,
+    findings: &mut Findings,
+) -> Option<Document<'a>> {
+    if bytes.len() as u64 > limits::DOCUMENT_BYTES {
+        findings.push(Finding::too_large());
+        return None;
+    }
+    let Arenas { main, slices } = arenas;
+    decode_in_slices(bytes, main, slices).or_else(|| general_path(bytes, main, findings))
+}
+
+pub(crate) fn general_path<'a>(
+    bytes: &[u8],
+    arena: &'a Bump,
+    findings: &mut Findings,
+) -> Option<Document<'a>> {
+    let scratch = Bump::new();
+    let root = json::read(bytes, &scratch).map_err(|error| findings.push(error.into())).ok()?;
+    check_shape(root, findings)?;
+    arrays::check(root, findings)?;
+
+    // What is left for the direct decoder to stumble on is an escape in a key or a code.
+    let mut canonical = Vec::with_capacity(bytes.len());
+    json::write::canonical(&mut canonical, root);
+    drop(scratch);
+    let document = decode(arena.alloc_slice_copy(&canonical), arena, Arrays::AlreadyChecked);
+    debug_assert!(document.is_some(), "the decoder and the schema disagree");
+    if document.is_none() {
+        findings.add(
+            Code::SchemaViolation,
+            "",
+            "the document matches the schema but cannot be decoded; this is a bug",
+        );
+    }
+    document
+}
+
+/// The version gates, then the JSON Schema.
+pub(crate) fn check_shape(root: Value<'_>, findings: &mut Findings) -> Option<()> {
+    version_gates(root, findings);
+    if findings.is_empty() {
+        against(Schema::of_documents(), root, findings);
+    }
+    findings.is_empty().then_some(())
+}
+
+fn version_gates(root: Value<'_>, findings: &mut Findings) {
+    let beyond = |value: Option<Value<'_>>, is_supported: fn(Version<'_>) -> bool| {
+        let text = value?.as_str()?;
+        (!is_supported(Version::parse(text)?)).then(|| Quoted(text).to_string())
+    };
+    if let Some(found) = beyond(root.get("specVersion"), |version| version.is_supported_spec()) {
+        let message = format!("expected a version of the series {}, found {found}", VERSIONS.spec_version);
+        findings.add(Code::VersionUnsupportedSpecVersion, "/specVersion", message);
+    }
+    let registry = root.get("header").and_then(|header| header.get("registryVersion"));
+    if let Some(found) = beyond(registry, |version| version.is_supported_registry()) {
+        let message = format!(
+            "expected a registry no newer than the series {}, found {found}",
+            VERSIONS.registry_version
+        );
+        findings.add(Code::VersionRegistryTooNew, "/header/registryVersion", message);
+    }
+}
+
+fn against(schema: &Schema, root: Value<'_>, findings: &mut Findings) {
+    let outcome = schema.check(root, &mut |violation| {
+        let code = if violation.is_unknown_code { Code::SchemaUnknownCode } else { Code::SchemaViolation };
+        findings.push(Finding {
+            pointer: Some(violation.pointer),
+            schema_pointer: Some(violation.schema_pointer),
+            ..Finding::new(code, violation.message)
+        });
+    });
+    outcome.unwrap_or_else(|limit| findings.push(limit));
+}
+
+/// The strict reader and a schema of the caller's, and nothing else.
+pub(crate) fn only(schema: &Schema, bytes: &[u8], max_findings: usize) -> Verdict {
+    let mut findings = Findings::new(max_findings);
+    Arenas::with(|arenas| match json::read(bytes, &arenas.main) {
+        Ok(root) => against(schema, root, &mut findings),
+        Err(error) => findings.push(error.into()),
+    });
+    Verdict::new(findings, bytes)
+}

@@ -1,0 +1,46 @@
+//! The SEMANTIC stage. References may still be broken: a clause that needs a broken one is skipped.
+
+mod contracts;
+mod graph;
+mod locality;
+mod scopes;
+mod spans;
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::{Check, Validator, run_checks};
+use crate::document::Index;
+use crate::finding::Findings;
+
+/// What every check is given.
+struct Semantic<'c, 'd, 'a> {
+    validator: &'c Validator,
+    index: &'c Index<'d, 'a>,
+    /// A check that something exists runs only then, as a broken reference may be what hides it.
+    references_are_sound: bool,
+    unchecked_sources: AtomicU64,
+}
+
+/// Gives the count of unchecked sources.
+pub(super) fn check(
+    validator: &Validator,
+    index: &Index<'_, '_>,
+    references_are_sound: bool,
+    findings: &mut Findings,
+) -> u64 {
+    let stage = Semantic { validator, index, references_are_sound, unchecked_sources: AtomicU64::new(0) };
+    let checks: &[Check<'_, Semantic<'_, '_, '_>>] = &[
+        &graph::check,
+        &spans::check,
+        &contracts::header,
+        &contracts::facts,
+        &contracts::declarations,
+        &contracts::evidence,
+        &locality::ids,
+        &locality::foreign_references,
+        &locality::positions,
+        &scopes::check,
+    ];
+    run_checks(index.document, &stage, checks, findings);
+    stage.unchecked_sources.load(Ordering::Relaxed)
+}

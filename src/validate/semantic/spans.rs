@@ -1,0 +1,161 @@
+//! Source texts, their digests, and the spans that point into them.
+
+use std::borrow::Cow;
+use std::io;
+use std::sync::atomic::Ordering;
+
+use super::Semantic;
+use crate::document::*;
+use crate::finding::Findings;
+use crate::registry::UnitKind;
+use crate::registry::codes::Code;
+use crate::validate::At;
+
+pub(super) fn check(stage: &Semantic<'_, '_, '_>, findings: &mut Findings) {
+    let index = stage.index;
+    let mut texts: Vec<Option<Text<'_>>> = index.document.units.iter().map(|_| None).collect();
+    for (at, unit) in index.each::<Unit>() {
+        texts[at] = text_of(stage, At(Section::Units, at), unit, findings);
+    }
+    let mut spans = Spans { index, texts, findings };
+    for (at, statement) in index.each::<Statement>() {
+        spans.check(At(Section::Statements, at), statement.span, Some(statement.unit), None);
+    }
+    for (position, scope) in index.each::<Scope>() {
+        let at = At(Section::Scopes, position);
+        spans.check_in_statement(at, scope.span, scope.statement);
+        if let (Some(span), Some(parent)) = (scope.span, index.parent(position)) {
+            spans.require_inside(at, span, (parent.reference, parent.span));
+        }
+    }
+    for (at, occurrence) in index.each::<Occurrence>() {
+        spans.check_in_statement(At(Section::Occurrences, at), occurrence.span, occurrence.statement);
+    }
+    for (at, diagnostic) in index.each::<Diagnostic>() {
+        let unit = diagnostic
+            .subject
+            .map(|subject| index.get::<Statement>(subject).map_or(subject, |statement| statement.unit));
+        spans.check(At(Section::Diagnostics, at), diagnostic.span, unit, None);
+    }
+}
+
+/// A unit's text, if it is known and has the unit's digest.
+fn text_of<'a>(
+    stage: &Semantic<'_, '_, 'a>,
+    at: At,
+    unit: &Unit<'a>,
+    findings: &mut Findings,
+) -> Option<Text<'a>> {
+    let (declared, name) = (unit.digest?, stage.index.name(unit.reference));
+    let (bytes, origin) =
+        match unit.text {
+            Some(text) => (Cow::Borrowed(text.as_bytes()), "embedded"),
+            None if unit.kind != UnitKind::Named => return None,
+            None => match stage.validator.sources.as_ref().map(|sources| {
+                sources.read(unit.namespace.unwrap_or_default(), unit.name.unwrap_or_default())
+            }) {
+                Some(Ok(bytes)) => (Cow::Owned(bytes), "source"),
+                missing => {
+                    stage.unchecked_sources.fetch_add(1, Ordering::Relaxed);
+                    if stage.validator.requires_sources {
+                        let cause = missing
+                            .and_then(Result::err)
+                            .unwrap_or_else(|| io::Error::other("no source was given"));
+                        findings.add(
+                            Code::SemanticSourceUnavailable,
+                            at,
+                            format_args!("the text of {name} was not found: {cause}"),
+                        );
+                    }
+                    return None;
+                }
+            },
+        };
+    let actual = Digest::of(&bytes);
+    if actual != declared {
+        let message = format_args!("the {origin} text of {name} has the digest {actual}, found {declared}");
+        findings.add(Code::SemanticSourceDigestMismatch, at.member("digest"), message);
+        return None;
+    }
+    Some(Text { line_feeds: memchr::memchr_iter(b'\n', &bytes).collect(), bytes })
+}
+
+struct Text<'a> {
+    bytes: Cow<'a, [u8]>,
+    line_feeds: Vec<usize>,
+}
+
+impl Text<'_> {
+    fn fault(&self, Span { start, end, line }: Span) -> Option<String> {
+        let length = self.bytes.len() as u64;
+        if start.max(end) > length {
+            return Some(format!(
+                "the span {start}..{end} passes the end of the text, which has {length} bytes"
+            ));
+        }
+        let splits_character =
+            |&offset: &u64| self.bytes.get(offset as usize).is_some_and(|byte| byte & 0xC0 == 0x80);
+        if let Some(offset) = [start, end].into_iter().find(splits_character) {
+            return Some(format!("the offset {offset} is inside a character; spans count UTF-8 bytes"));
+        }
+        let expected = self.line_feeds.partition_point(|&feed| feed < start as usize) as u64 + 1;
+        (line.get() != expected)
+            .then(|| format!("the offset {start} is on line {expected}, found line {line}"))
+    }
+}
+
+struct Spans<'c, 'd, 'a> {
+    index: &'c Index<'d, 'a>,
+    /// By the unit's index.
+    texts: Vec<Option<Text<'a>>>,
+    findings: &'c mut Findings,
+}
+
+impl Spans<'_, '_, '_> {
+    fn check_in_statement(&mut self, at: At, span: Option<Span>, statement: Ref) {
+        let statement = self.index.get::<Statement>(statement);
+        self.check(
+            at,
+            span,
+            statement.map(|each| each.unit),
+            statement.map(|each| (each.reference, each.span)),
+        );
+    }
+
+    fn check(&mut self, at: At, span: Option<Span>, unit: Option<Ref>, holder: Option<(Ref, Option<Span>)>) {
+        let Some(span) = span else { return };
+        if span.start > span.end {
+            let message = format_args!("the span ends at {}, before its start at {}", span.end, span.start);
+            self.findings.add(Code::SemanticSpanNesting, at.member("span"), message);
+        }
+        if let Some(holder) = holder {
+            self.require_inside(at, span, holder);
+        }
+        let Some((unit, position)) = unit.and_then(|unit| Some((unit, self.index.find::<Unit>(unit)?)))
+        else {
+            return;
+        };
+        if self.index.document.units[position].digest.is_none() {
+            let message = format_args!("there is a span, but {} has no digest", self.index.name(unit));
+            self.findings.add(Code::SemanticSpanNesting, at.member("span"), message);
+        }
+        if let Some(fault) = self.texts[position].as_ref().and_then(|text| text.fault(span)) {
+            self.findings.add(
+                Code::SemanticSpanOutsideText,
+                at.member("span"),
+                format_args!("in {}, {fault}", self.index.name(unit)),
+            );
+        }
+    }
+
+    fn require_inside(&mut self, at: At, span: Span, (holder, outer): (Ref, Option<Span>)) {
+        if let Some(outer) = outer.filter(|outer| span.start < outer.start || span.end > outer.end) {
+            let (Span { start, end, .. }, name) = (span, self.index.name(holder));
+            let message = format_args!(
+                "the span {start}..{end} is not inside {}..{}, that of {name}",
+                outer.start, outer.end
+            );
+            self.findings.add(Code::SemanticSpanNesting, at.member("span"), message);
+        }
+    }
+}
