@@ -20,8 +20,8 @@ const MEASURES: [&str; 8] =
     ["id", "created_at", "amount", "status", "country_code", "email", "quantity", "Größe"];
 
 /// About how many bytes a model takes without columns, and how many each column adds.
-const BASE_BYTES: usize = 6000;
-const COLUMN_BYTES: usize = 1900;
+const BASE_BYTES: usize = 3600;
+const COLUMN_BYTES: usize = 840;
 
 /// The set that a seed and a mean document size describe.
 #[derive(Clone, Copy)]

@@ -24,6 +24,7 @@ pub mod cli;
 mod document;
 mod finding;
 mod generate;
+mod import;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;

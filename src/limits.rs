@@ -24,3 +24,9 @@ pub(crate) const SCHEMA_DEPTH: usize = 600;
 
 /// How many workers run, however many are asked for.
 pub(crate) const JOBS: usize = 256;
+
+/// The largest OpenLineage event in a file that is read in stretches.
+pub(crate) const EVENT_BYTES: usize = 256 << 20;
+
+/// How many pairs of an input and an output one event may make.
+pub(crate) const EVENT_PAIRS: usize = 10_000_000;

@@ -180,7 +180,7 @@ impl Walk {
 }
 
 /// A pipe in a directory is refused, as opening it would wait for ever.
-fn regular_size(metadata: Metadata) -> io::Result<u64> {
+pub(crate) fn regular_size(metadata: Metadata) -> io::Result<u64> {
     if metadata.is_file() {
         Ok(metadata.len())
     } else {

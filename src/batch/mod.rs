@@ -2,6 +2,7 @@
 
 pub(crate) mod compression;
 pub(crate) mod discover;
+pub(crate) mod events;
 pub(crate) mod lines;
 mod mapping;
 pub(crate) mod pieces;

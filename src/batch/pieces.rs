@@ -15,9 +15,19 @@ pub(crate) struct Origin<'p> {
     pub path: &'p Path,
     /// Its line, in a file of one document a line.
     pub line: Option<u64>,
+    /// How many characters stand before it on that line.
+    pub indentation: u64,
 }
 
-impl Origin<'_> {
+impl<'p> Origin<'p> {
+    pub(crate) fn new(path: &'p Path, line: Option<u64>) -> Self {
+        Self { path, line, indentation: 0 }
+    }
+
+    pub(crate) fn file(path: &'p Path) -> Self {
+        Self::new(path, None)
+    }
+
     /// `path`, or `path:line`.
     pub(crate) fn name(self) -> String {
         display(self.path) + &self.line.map(|line| format!(":{line}")).unwrap_or_default()
@@ -42,6 +52,13 @@ pub(crate) enum Piece {
         offset: Option<u64>,
         chunk: Chunk,
     },
+    /// Whole events, from this line and column on.
+    Stretch {
+        path: Arc<Path>,
+        line: u64,
+        column: u64,
+        bytes: Vec<u8>,
+    },
     Problem {
         path: Arc<Path>,
         line: Option<u64>,
@@ -56,7 +73,7 @@ impl Piece {
     pub(crate) fn size(&self) -> u64 {
         match self {
             Self::File { size, .. } => *size,
-            Self::Whole { bytes, .. } => bytes.len() as u64,
+            Self::Whole { bytes, .. } | Self::Stretch { bytes, .. } => bytes.len() as u64,
             Self::Lines { chunk, .. } => chunk.len() as u64,
             Self::Problem { .. } | Self::Other => 0,
         }
@@ -71,14 +88,14 @@ impl Piece {
     ) {
         match self {
             Self::File { path, size } => {
-                let origin = Origin { path: &path, line: None };
+                let origin = Origin::file(&path);
                 let outcome = read::with_file(&path, size, mmap, |bytes| work(origin, Ok(bytes)));
                 results.push(outcome.unwrap_or_else(|finding| work(origin, Err(finding))));
             }
-            Self::Whole { path, bytes } => results.push(work(Origin { path: &path, line: None }, Ok(&bytes))),
+            Self::Whole { path, bytes } => results.push(work(Origin::file(&path), Ok(&bytes))),
             Self::Lines { path, first_line, chunk, .. } => {
                 let (origin, before) =
-                    (|number| Origin { path: &path, line: Some(first_line + number) }, results.len());
+                    (|number| Origin::new(&path, Some(first_line + number)), results.len());
                 results
                     .extend(documents_of(&chunk).map(|(number, _, bytes)| work(origin(number), Ok(bytes))));
                 if !chunk.is_intact() {
@@ -86,8 +103,10 @@ impl Piece {
                     results.push(work(origin(0), Err(read::truncated())));
                 }
             }
+            Self::Stretch { path, line, column, bytes } => results
+                .push(work(Origin { path: &path, line: Some(line), indentation: column - 1 }, Ok(&bytes))),
             Self::Problem { path, line, finding } => {
-                results.push(work(Origin { path: &path, line }, Err(finding)))
+                results.push(work(Origin::new(&path, line), Err(finding)))
             }
             Self::Other => {}
         }

@@ -55,7 +55,7 @@ impl<'p> Stored<'p> {
                 Piece::Problem { path, line, finding } => {
                     entries.push(Entry { path, line, location: Location::Nowhere(finding.into()) })
                 }
-                Piece::Whole { path, bytes } => {
+                Piece::Whole { path, bytes } | Piece::Stretch { path, bytes, .. } => {
                     let start = append(&bytes)?;
                     entries.push(Entry {
                         path,
@@ -81,7 +81,7 @@ impl<'p> Stored<'p> {
     }
 
     pub(crate) fn origin(&self, input: usize) -> Origin<'_> {
-        Origin { path: &self.entries[input].path, line: self.entries[input].line }
+        Origin::new(&self.entries[input].path, self.entries[input].line)
     }
 
     /// The size of an input as it is stored.

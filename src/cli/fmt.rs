@@ -64,7 +64,7 @@ pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
                 (path, outcome.flatten())
             }
         };
-        let origin = Origin { path: &path, line: None };
+        let origin = Origin::file(&path);
         outcome.unwrap_or_else(|finding| Outcome {
             tallies: vec![Tally::of(style, origin, None, &finding.into())],
             change: None,
@@ -105,7 +105,7 @@ fn rewrite(path: &Path, bytes: &[u8], options: Options, style: Style) -> Result<
     for (line, document) in documents {
         let verdict =
             reformat(document, options).map(|rewritten| content.extend(rewritten)).err().unwrap_or_default();
-        tallies.push(Tally::of(style, Origin { path, line }, Some(document), &verdict));
+        tallies.push(Tally::of(style, Origin::new(path, line), Some(document), &verdict));
     }
     let changes = content != bytes && tallies.iter().all(|tally| tally.invalid == 0);
     Ok(Outcome { tallies, change: changes.then(|| (path.to_owned(), content)) })

@@ -258,7 +258,7 @@ impl Report<'_> {
                 verdict.findings.iter().map(restate).collect()
             }
         };
-        let origin = Origin { path: output, line: None };
+        let origin = Origin::file(output);
         findings.iter().try_for_each(|finding| {
             self.printer.record(&Record::Finding(FindingRecord::new(origin, finding, None)))
         })

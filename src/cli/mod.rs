@@ -3,6 +3,7 @@
 mod explain;
 mod fmt;
 mod generate;
+mod import;
 mod merge;
 mod options;
 mod tally;
@@ -58,6 +59,8 @@ struct Arguments {
 enum Command {
     Validate(validate::Arguments),
     Merge(merge::Arguments),
+    #[command(subcommand)]
+    Import(import::Arguments),
     Fmt(fmt::Arguments),
     Explain(explain::Arguments),
     Generate(generate::Arguments),
@@ -79,6 +82,7 @@ fn run(Arguments { command, global }: Arguments) -> anyhow::Result<Status> {
     match command {
         Command::Validate(arguments) => validate::run(arguments, &global),
         Command::Merge(arguments) => merge::run(arguments, &global),
+        Command::Import(arguments) => import::run(arguments, &global),
         Command::Fmt(arguments) => fmt::run(arguments, &global),
         Command::Generate(arguments) => generate::run(&arguments, &global),
         Command::Explain(arguments) => explain::run(&arguments, &global),

@@ -105,6 +105,11 @@ pub(super) fn read_whole(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// The text of such a file, in any encoding that an editor saves.
+pub(super) fn read_text(path: &Path) -> Result<String> {
+    Ok(encoding::decode(&read_whole(path)?).map_err(|cause| anyhow!(cause))?.into_owned())
+}
+
 fn listed_in(list: &Path) -> Result<Vec<PathBuf>> {
     let bytes = read_whole(list)?;
     // Short names between NULs can look like UTF-16, so only a byte order mark counts here.

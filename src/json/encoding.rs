@@ -44,3 +44,16 @@ pub(crate) fn to_utf8(bytes: &[u8]) -> Result<Cow<'_, [u8]>, &'static str> {
         }
     }
 }
+
+/// Like [`to_utf8`], and text that is still not UTF-8 is taken as Windows-1252, as older editors save it.
+pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, &'static str> {
+    let legacy = |bytes: &[u8]| {
+        Cow::Owned(encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0.into_owned())
+    };
+    Ok(match to_utf8(bytes)? {
+        Cow::Borrowed(bytes) => str::from_utf8(bytes).map_or_else(|_| legacy(bytes), Cow::Borrowed),
+        Cow::Owned(bytes) => {
+            String::from_utf8(bytes).map_or_else(|error| legacy(error.as_bytes()), Cow::Owned)
+        }
+    })
+}

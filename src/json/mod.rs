@@ -5,6 +5,7 @@
 pub(crate) mod encoding;
 pub(crate) mod locate;
 mod reader;
+pub(crate) mod sequence;
 pub(crate) mod string;
 pub(crate) mod syntax;
 mod value;

@@ -124,6 +124,8 @@ finding_codes! {
     MergeUnitConflict = "MERGE_UNIT_CONFLICT",
     MergeKindConflict = "MERGE_KIND_CONFLICT",
     MergeInvalidResult = "MERGE_INVALID_RESULT",
+    ImportInvalidEvent = "IMPORT_INVALID_EVENT",
+    ImportEntrySkipped = "IMPORT_ENTRY_SKIPPED",
 }
 
 impl Code {

@@ -70,6 +70,11 @@ impl Dialect {
         DIALECTS.iter().find(|dialect| dialect.name == name)
     }
 
+    /// The dialect of files, topics and unknown systems.
+    pub(crate) fn generic() -> &'static Dialect {
+        Self::named("generic").expect("the compiled-in registry has it")
+    }
+
     /// The role of segment `index` in a relation's name of `count` segments.
     pub(crate) fn role_at(&self, index: usize, count: usize) -> SegmentRole {
         self.profile[(self.profile.len() + index).saturating_sub(count)]

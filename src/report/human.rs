@@ -33,7 +33,8 @@ pub(super) fn render(record: &Record<'_>, has_color: bool, out: &mut Vec<u8>) {
     let mut page = Page { text: String::new(), has_color };
     match record {
         Record::Finding(finding) => page.finding(finding),
-        Record::Input { .. } => {}
+        Record::Input { .. } | Record::Written { .. } => {}
+        Record::Retired { file, reason } => page.note("retired", &format!("{file} ({reason})")),
         Record::Ledger { name, from, to, file, .. } => {
             page.note("refined", &format!("{name} from {from} to {to}, as {file} has it"))
         }

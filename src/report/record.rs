@@ -36,12 +36,23 @@ pub(crate) enum Record<'r> {
     Unformatted {
         file: String,
     },
+    Written {
+        file: String,
+        change: &'r str,
+    },
+    Retired {
+        file: String,
+        reason: &'r str,
+    },
     Summary(&'r Summary),
 }
 
 impl Record<'_> {
     pub(super) fn only_informs(&self) -> bool {
-        matches!(self, Self::Input { .. } | Self::Ledger { .. } | Self::Formatted { .. })
+        matches!(
+            self,
+            Self::Input { .. } | Self::Ledger { .. } | Self::Formatted { .. } | Self::Written { .. }
+        )
     }
 }
 
@@ -85,7 +96,9 @@ impl<'r> FindingRecord<'r> {
             pointer: finding.pointer.as_deref(),
             schema_pointer: finding.schema_pointer.as_deref(),
             line: origin.line.map(|first| first + finding.line.unwrap_or(1) - 1).or(finding.line),
-            column: finding.column,
+            column: finding
+                .column
+                .map(|column| column + if finding.line == Some(1) { origin.indentation } else { 0 }),
             files: Vec::new(),
             excerpt: document.zip(finding.offset),
         }

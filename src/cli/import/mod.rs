@@ -1,0 +1,134 @@
+//! `sqllr-batch import`, and the output directory that its importers share.
+
+mod openlineage;
+
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use anyhow::{Context, Result, bail};
+use rayon::prelude::*;
+
+use super::Status;
+use super::options::{Global, cannot_write};
+use super::tally::Tally;
+use crate::batch::pieces::Origin;
+use crate::batch::read::{self, Mmap};
+use crate::batch::state::StateDirectory;
+use crate::batch::{display, unreadable};
+use crate::document::Index;
+use crate::import::is_file_name;
+use crate::report::{Printer, Record, Summary};
+use crate::validate::Validator;
+
+/// Make documents from another system's lineage
+#[derive(clap::Subcommand)]
+pub(super) enum Arguments {
+    Openlineage(openlineage::Arguments),
+}
+
+pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
+    match arguments {
+        Arguments::Openlineage(arguments) => openlineage::run(arguments, global),
+    }
+}
+
+/// The locked output directory of one import.
+struct Destination<'d> {
+    path: &'d Path,
+    state: StateDirectory,
+    validator: Validator,
+    staged_bytes: AtomicU64,
+}
+
+/// What an import does to its directory.
+#[derive(Default)]
+struct Changes {
+    /// Each name with whether it was there before.
+    written: Vec<(String, bool)>,
+    unchanged: u64,
+    /// Each name with the reason.
+    retired: Vec<(String, &'static str)>,
+}
+
+impl<'d> Destination<'d> {
+    fn open(path: &'d Path) -> Result<Self> {
+        let state = StateDirectory::open(path).with_context(|| cannot_write(path))?;
+        Ok(Self { path, state, validator: Validator::new(), staged_bytes: AtomicU64::new(0) })
+    }
+
+    /// What `inspect` makes of each document that an importer stored before. A damaged one is reported.
+    fn stored<T: Send>(
+        &self,
+        prefix: &str,
+        inspect: impl Fn(&Index<'_, '_>, &[u8]) -> T + Sync,
+        (tally, printer): (&mut Tally, &mut Printer),
+    ) -> Result<Vec<(String, T)>> {
+        let names = self.state.names().with_context(|| format!("cannot list {}", display(self.path)))?;
+        let style = printer.style;
+        let load = |name: String| {
+            let path = self.state.path_of(&name);
+            let size = path.metadata().and_then(crate::batch::discover::regular_size).map_err(unreadable);
+            let checked = size.and_then(|size| {
+                read::with_file(&path, size, Mmap::Auto, |bytes| {
+                    self.validator.check(bytes, |index| inspect(index, bytes))
+                })
+            });
+            let (verdict, inspected) = checked.unwrap_or_else(|finding| (finding.into(), None));
+            inspected
+                .map(|inspected| (name, inspected))
+                .ok_or_else(|| Box::new(Tally::of(style, Origin::file(&path), None, &verdict)))
+        };
+        let mut stored = Vec::new();
+        for outcome in
+            names.into_par_iter().filter(|name| is_file_name(prefix, name)).map(load).collect::<Vec<_>>()
+        {
+            match outcome {
+                Ok(document) => stored.push(document),
+                Err(damage) => tally.add(&damage, printer)?,
+            }
+        }
+        Ok(stored)
+    }
+
+    /// No document is stored without passing all four stages.
+    fn stage(&self, name: &str, document: &[u8]) -> Result<()> {
+        if let Some(finding) = self.validator.validate(document).findings.first() {
+            bail!("the document made for {name} is not valid, so nothing was changed: {finding}");
+        }
+        self.staged_bytes.fetch_add(document.len() as u64, Ordering::Relaxed);
+        self.state.stage(name, document).with_context(|| cannot_write(&self.state.path_of(name)))
+    }
+
+    /// Reports the changes, then makes them, and starts the summary.
+    fn commit(self, changes: &Changes, tally: &Tally, printer: &mut Printer) -> Result<Summary> {
+        let file = |name: &str| display(&self.state.path_of(name));
+        for (name, was_there) in &changes.written {
+            printer.record(&Record::Written {
+                file: file(name),
+                change: if *was_there { "replaced" } else { "added" },
+            })?;
+        }
+        changes
+            .retired
+            .iter()
+            .try_for_each(|(name, reason)| printer.record(&Record::Retired { file: file(name), reason }))?;
+        // Nothing is removed unless the record of it is out.
+        printer.flush()?;
+        self.state
+            .commit(changes.retired.iter().map(|(name, _)| name.as_str()))
+            .with_context(|| cannot_write(self.path))?;
+
+        let replaced = changes.written.iter().filter(|(_, was_there)| *was_there).count();
+        let mut summary = Summary {
+            valid: changes.written.len() as u64 + changes.unchanged,
+            invalid: 0,
+            ..tally.summary()
+        };
+        summary
+            .set("added", changes.written.len() - replaced)
+            .set("replaced", replaced)
+            .set("unchanged", changes.unchanged);
+        summary.set("retired", changes.retired.len()).set("outputBytes", self.staged_bytes.into_inner());
+        Ok(summary)
+    }
+}

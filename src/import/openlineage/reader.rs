@@ -1,0 +1,210 @@
+//! Reads the events of a stretch of text: one, an array, lines, or one after another.
+
+use std::hash::{Hash, Hasher};
+use std::sync::{Arc, PoisonError, RwLock};
+
+use foldhash::HashMap;
+use jiff::Timestamp;
+
+use super::Rules;
+use super::content::{Content, invalid};
+use super::event::Event;
+use crate::document::Id;
+use crate::finding::{Finding, Findings};
+use crate::import::secrets::scrub;
+use crate::json::locate::value_end;
+use crate::json::{self, Quoted};
+use crate::limits;
+use crate::registry::codes::Code;
+use crate::validate::Verdict;
+
+/// How far a run has come, by one of its events. The highest decides.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Progress {
+    Unfinished,
+    Complete,
+    Failed,
+}
+
+/// One event, reduced to what is not shared with others.
+pub(super) struct Observation {
+    /// Of the job and the run's id. An event without a run is a run by itself.
+    pub run: Id,
+    pub time: Timestamp,
+    pub progress: Progress,
+    pub content: Arc<Content>,
+}
+
+#[derive(Default)]
+pub(crate) struct Events {
+    pub(super) observations: Vec<Observation>,
+    pub rejected: u64,
+    pub verdict: Verdict,
+}
+
+pub(crate) struct Reader {
+    rules: Rules,
+    keeps_sql: bool,
+    /// By a hash of the members that they are made from, so that repeated lineage costs no memory.
+    contents: RwLock<HashMap<Id, Arc<Content>>>,
+}
+
+/// Collects what `Hash` feeds it, for a hash that is safe from collisions.
+#[derive(Default)]
+struct Recorder(Vec<u8>);
+
+impl Hasher for Recorder {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.extend_from_slice(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0.len() as u64
+    }
+}
+
+impl Recorder {
+    fn id_of(&mut self, value: impl Hash) -> Id {
+        self.0.clear();
+        value.hash(self);
+        Id::of(&self.0)
+    }
+}
+
+/// An instant in any spelling of ISO 8601. One without a zone is taken as UTC.
+pub(crate) fn parse_time(text: &str) -> Option<Timestamp> {
+    let text = text.trim();
+    let in_utc = || jiff::tz::Offset::UTC.to_timestamp(text.parse().ok()?).ok();
+    let earliest = Timestamp::from_second(-62_167_219_200).ok()?;
+    text.parse().ok().or_else(in_utc).filter(|&time| time >= earliest)
+}
+
+impl Reader {
+    pub(crate) fn new(rules: Rules, keeps_sql: bool) -> Self {
+        Self { rules, keeps_sql, contents: RwLock::default() }
+    }
+
+    /// A bad event is a located finding, and reading goes on with the next.
+    pub(crate) fn read(&self, bytes: &[u8]) -> Events {
+        let (mut events, mut findings) = (Events::default(), Findings::new(limits::FINDINGS_PER_DOCUMENT));
+        let (mut recorder, mut start) = (Recorder::default(), json::sequence::skip_separators(bytes, 0));
+        while start < bytes.len() {
+            let mut stream = serde_json::Deserializer::from_slice(&bytes[start..]).into_iter::<Event<'_>>();
+            let (outcome, end) = match stream.next() {
+                Some(Ok(event)) => (self.observe(event, &mut recorder), start + stream.byte_offset()),
+                Some(Err(error)) => {
+                    let end = end_of_bad_event(bytes, start);
+                    (Err(explain(&error, &bytes[start..end])), end)
+                }
+                None => break,
+            };
+            match outcome {
+                Ok(observation) => {
+                    for reason in &observation.content.left_out {
+                        findings.push(Finding {
+                            offset: Some(start),
+                            ..Finding::new(Code::ImportEntrySkipped, format_args!("left out {reason}"))
+                        });
+                    }
+                    events.observations.push(observation);
+                }
+                Err(finding) => {
+                    events.rejected += 1;
+                    findings.push(Finding { offset: Some(start + finding.offset.unwrap_or(0)), ..finding });
+                }
+            }
+            start = json::sequence::skip_separators(bytes, end);
+        }
+        Events { verdict: Verdict::new(findings, bytes), ..events }
+    }
+
+    fn observe(&self, mut event: Event<'_>, recorder: &mut Recorder) -> Result<Observation, Finding> {
+        let time = event.event_time.as_deref().ok_or_else(|| invalid("it has no `eventTime`"))?;
+        let time = parse_time(time).ok_or_else(|| {
+            invalid(format_args!("expected a time as `eventTime`, found {}", Quoted(&scrub(time))))
+        })?;
+        if let Some(facets) =
+            event.job.as_mut().and_then(|job| job.facets.as_mut()).filter(|_| !self.keeps_sql)
+        {
+            facets.sql = None;
+        }
+        let key = recorder.id_of((&event.job, &event.inputs, &event.outputs, &event.dataset));
+        let known = self.contents.read().unwrap_or_else(PoisonError::into_inner).get(&key).cloned();
+        let content = match known {
+            Some(content) => content,
+            None => {
+                let new = Arc::new(Content::of(&event, &self.rules)?);
+                Arc::clone(
+                    self.contents.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert(new),
+                )
+            }
+        };
+        let is = |name: &str| event.event_type.as_deref().is_some_and(|kind| kind.eq_ignore_ascii_case(name));
+        let progress = match &event.run {
+            _ if is("FAIL") || is("ABORT") => Progress::Failed,
+            Some(_) if !is("COMPLETE") && content.job.is_some() => Progress::Unfinished,
+            _ => Progress::Complete,
+        };
+        let run = match &event.run {
+            Some(run) if content.job.is_some() => {
+                let id = run
+                    .run_id
+                    .as_deref()
+                    .filter(|id| !id.is_empty())
+                    .ok_or_else(|| invalid("`run` has no `runId`"))?;
+                recorder.id_of((0_u8, &content.job, id))
+            }
+            _ => recorder.id_of((
+                1_u8,
+                &content.job,
+                time,
+                content.job.is_none().then(|| content.outputs[0].dataset.id),
+            )),
+        };
+        Ok(Observation { run, time, progress, content })
+    }
+}
+
+/// Where reading can go on: after the closing bracket, or else at the next line that starts as this event did.
+fn end_of_bad_event(bytes: &[u8], start: usize) -> usize {
+    let indentation = bytes[..start].iter().rev().take_while(|&&byte| matches!(byte, b' ' | b'\t')).count();
+    let is_first_on_line = start == indentation || bytes[start - indentation - 1] == b'\n';
+    let next_event =
+        [b"\n", &bytes[start - if is_first_on_line { indentation } else { 0 }..start], b"{"].concat();
+    let find_next =
+        |end: usize| memchr::memmem::find(&bytes[start..end], &next_event).map(|at| start + at + 1);
+    // The brackets are followed for a growing stretch, so that many bad events on one line take linear time.
+    let mut stretch = 256;
+    loop {
+        let end = bytes.len().min(start + stretch);
+        let next = find_next(end);
+        let own_end = value_end(&bytes[..next.unwrap_or(end)], start).filter(|_| bytes[start] == b'{');
+        match own_end.or(next) {
+            None if end < bytes.len() => stretch *= 2,
+            found => return found.unwrap_or(end),
+        }
+    }
+}
+
+/// The finding for an event that does not parse, placed within `event`. It repeats none of the event's text.
+fn explain(error: &serde_json::Error, event: &[u8]) -> Finding {
+    let event = event.trim_ascii_end();
+    let line_start = error
+        .line()
+        .checked_sub(2)
+        .map_or(Some(0), |line| memchr::memchr_iter(b'\n', event).nth(line).map(|at| at + 1));
+    let offset = line_start
+        .map(|start| start + error.column().saturating_sub(1))
+        .filter(|&offset| offset < event.len() && !error.is_eof());
+    let text = error.to_string();
+    let cause = text.rsplit_once(" at line ").map_or(text.as_str(), |(cause, _)| cause);
+    let reason = match (offset, cause.find('"').zip(cause.rfind('"'))) {
+        _ if !event.starts_with(b"{") => {
+            "expected a JSON object; the text up to the next event is passed over".to_owned()
+        }
+        (None, _) => "it is cut off".to_owned(),
+        (_, Some((first, last))) => format!("{}{}", cause[..first].trim_end(), &cause[last + 1..]),
+        _ => cause.to_owned(),
+    };
+    Finding { offset: offset.filter(|_| event.starts_with(b"{")), ..invalid(reason) }
+}

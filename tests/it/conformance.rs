@@ -1,0 +1,216 @@
+//! The conformance suite, through the library and through the command.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+use sqllr_batch::{Code, DirectorySources, Merger, Refusal, Stage, Validator, internals};
+
+use crate::support::cases::{base, input_bytes, merge_cases, validation_cases};
+use crate::support::*;
+
+fn lay_out(case: &Value) -> (Sandbox, &str) {
+    let (sandbox, file) = (Sandbox::new(), case["file"].as_str().unwrap_or("document.json"));
+    for (name, description) in case["files"].as_object().into_iter().flatten() {
+        sandbox.write(name, input_bytes(description));
+    }
+    for (name, target) in case["links"].as_object().into_iter().flatten() {
+        std::fs::create_dir_all(sandbox.path(name).parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(text(target), sandbox.path(name)).unwrap();
+    }
+    if let Some(input) = case.get("input") {
+        sandbox.write(file, input_bytes(input));
+    }
+    (sandbox, file)
+}
+
+#[test]
+fn validation_cases_in_the_library() {
+    for case in validation_cases().iter().filter(|case| case.get("file").is_none()) {
+        let (sandbox, file) = lay_out(case);
+        let directories = case["sources"].as_object().into_iter().flatten();
+        let sources = directories.fold(DirectorySources::new(), |all, (namespace, path)| {
+            all.with(namespace, sandbox.path(text(path))).unwrap()
+        });
+        let verdict = Validator::new()
+            .sources(sources)
+            .require_sources(case["requireSources"] == true)
+            .validate(&sandbox.read(file));
+        assert_eq!(codes(&verdict), strings(&case["codes"]), "{}: {verdict:#?}", case["name"]);
+        for finding in &verdict.findings {
+            assert_eq!(finding.code.stage().as_str(), case["stage"], "{}", case["name"]);
+            assert!(finding.line.is_some(), "{}: {finding} has no place", case["name"]);
+        }
+    }
+}
+
+#[test]
+fn validation_cases_in_the_command() {
+    let (special, plain): (Vec<_>, Vec<_>) = validation_cases()
+        .into_iter()
+        .partition(|case| ["file", "sources", "requireSources"].iter().any(|key| case.get(key).is_some()));
+    for case in &special {
+        let (sandbox, file) = lay_out(case);
+        let sources = case["sources"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(namespace, path)| format!(" --source {namespace}={}", text(path)));
+        let required = if case["requireSources"] == true { " --require-sources" } else { "" };
+        let run = sandbox.run_on(&format!("validate{}{required}", sources.collect::<String>()), file);
+        assert_eq!(run.codes(), strings(&case["codes"]), "{}", case["name"]);
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write_all("cases", &plain.iter().map(|case| input_bytes(&case["input"])).collect::<Vec<_>>());
+    let run = sandbox.run("validate cases --jobs 8 --mmap always").exits(1);
+    for (number, case) in plain.iter().enumerate() {
+        let findings = run
+            .of_type("finding")
+            .into_iter()
+            .filter(|finding| finding["file"] == format!("cases/{number:03}.json"));
+        assert_eq!(
+            findings.map(|finding| text(&finding["code"]).to_owned()).collect::<BTreeSet<_>>(),
+            strings(&case["codes"]),
+            "{}",
+            case["name"]
+        );
+    }
+}
+
+fn expected_output(case: &Value) -> Option<String> {
+    let expected =
+        std::fs::read_to_string(project("conformance/merges").join(case["output"].as_str()?)).unwrap();
+    let producer = |version| format!(r#""name":"sqllr-batch","version":"{version}""#);
+    Some(expected.replace(&producer("0.1.0"), &producer(env!("CARGO_PKG_VERSION"))))
+}
+
+#[test]
+fn merge_cases_in_the_library() {
+    for case in merge_cases().iter().filter(|case| case["keepGoing"] != true) {
+        let merger = Merger::new("sqllr-batch", env!("CARGO_PKG_VERSION"));
+        let merger =
+            case["createdAt"].as_str().map_or(merger.clone(), |time| merger.created_at(time).unwrap());
+        let refused: BTreeSet<String> = match merger
+            .merge(&list(&case["inputs"]).iter().map(input_bytes).collect::<Vec<_>>())
+        {
+            Ok(merged) => {
+                let ledger = merged.ledger.iter().map(|each| json!({"id": each.id, "name": each.name, "from": each.from, "to": each.to, "input": each.input}));
+                assert_eq!(ledger.collect::<Vec<_>>(), list(&case["ledger"]), "{}", case["name"]);
+                assert_eq!(
+                    String::from_utf8(merged.document).ok(),
+                    expected_output(case),
+                    "{}",
+                    case["name"]
+                );
+                BTreeSet::new()
+            }
+            Err(Refusal::InvalidInputs(inputs)) => {
+                inputs.iter().flat_map(|each| codes(&each.verdict)).collect()
+            }
+            Err(Refusal::Conflicts(conflicts)) => {
+                conflicts.iter().map(|each| each.code.to_string()).collect()
+            }
+            Err(Refusal::InvalidResult(_)) => [Code::MergeInvalidResult.to_string()].into(),
+            Err(other) => panic!("{}: {other}", case["name"]),
+        };
+        assert_eq!(refused, strings(&case["codes"]), "{}", case["name"]);
+    }
+}
+
+#[test]
+fn merge_cases_in_the_command() {
+    for case in merge_cases() {
+        let sandbox = Sandbox::new();
+        sandbox.write_all("in", &list(&case["inputs"]).iter().map(input_bytes).collect::<Vec<_>>());
+        let created_at =
+            case["createdAt"].as_str().map(|time| format!("--created-at {time}")).unwrap_or_default();
+        let run = sandbox.run(&format!(
+            "merge in --output out.json --jobs 3 {created_at} {}",
+            if case["keepGoing"] == true { "--keep-going" } else { "" }
+        ));
+        let set_aside = list(&case["setAside"]).iter().map(|each| json!({"type": "set-aside", "file": format!("in/{:03}.json", each["input"].as_u64().unwrap()), "code": each["code"]}));
+        assert_eq!(
+            run.of_type("set-aside").into_iter().cloned().collect::<Vec<_>>(),
+            set_aside.collect::<Vec<_>>(),
+            "{}",
+            case["name"]
+        );
+        assert_eq!(
+            std::fs::read_to_string(sandbox.path("out.json")).ok(),
+            expected_output(&case),
+            "{}",
+            case["name"]
+        );
+        assert_eq!(run.of_type("ledger").len(), list(&case["ledger"]).len(), "{}", case["name"]);
+        if case["output"].is_null() {
+            assert_eq!(run.exits(1).codes(), strings(&case["codes"]), "{}", case["name"]);
+        } else {
+            run.exits(if list(&case["setAside"]).is_empty() { 0 } else { 3 });
+        }
+    }
+}
+
+fn vectors(kind: &str) -> Vec<Value> {
+    list(&load(project(&format!("conformance/vectors/{kind}.json")))).to_vec()
+}
+
+#[test]
+fn canonical_vectors() {
+    for vector in vectors("canonical") {
+        assert_eq!(
+            internals::canonical(text(&vector["text"]).as_bytes()).unwrap(),
+            text(&vector["canonical"])
+        );
+    }
+}
+
+#[test]
+fn identity_vectors() {
+    for vector in vectors("identities") {
+        let document = parse(internals::fix_ids(base(text(&vector["base"])).to_string().as_bytes()).unwrap());
+        let object = document
+            .as_object()
+            .unwrap()
+            .values()
+            .flat_map(list)
+            .find(|object| object["ref"] == vector["ref"])
+            .unwrap();
+        assert_eq!(object["id"], vector["id"], "{}", vector["name"]);
+    }
+}
+
+#[test]
+fn key_vectors() {
+    for vector in vectors("keys") {
+        let mut document = base("empty");
+        let segment = json!({"role": vector["role"], text(&vector["style"]): [vector["spelling"]]});
+        document["endpoints"] = json!([{"ref": 0, "kind": "RELATION", "dialect": vector["dialect"], "instance": "", "bases": ["USAGE"], "name": [segment]}]);
+        let fixed = internals::fix_ids(document.to_string().as_bytes()).unwrap();
+        assert_eq!(parse(&fixed)["endpoints"][0]["name"][0]["key"], vector["key"], "{}", vector["name"]);
+        assert!(
+            !codes(&Validator::new().validate(&fixed)).contains("ID_SEGMENT_KEY_MISMATCH"),
+            "{}",
+            vector["name"]
+        );
+    }
+}
+
+/// An importer's codes come from other input than documents, so its own tests must name them.
+#[test]
+fn every_code_has_a_case() {
+    let tested: BTreeSet<String> =
+        validation_cases().iter().chain(&merge_cases()).flat_map(|case| strings(&case["codes"])).collect();
+    let import_tests: String = files_below(&project("tests/it/import"))
+        .iter()
+        .map(|path| std::fs::read_to_string(path).unwrap())
+        .collect();
+    for code in Code::ALL {
+        assert!(
+            if code.stage() == Stage::Import {
+                import_tests.contains(code.as_str())
+            } else {
+                tested.contains(code.as_str())
+            },
+            "{code}"
+        );
+    }
+}

@@ -1,0 +1,51 @@
+//! The data of `conformance/`, in the format that its README describes.
+
+use serde_json::{Value, json};
+
+use super::{files_below, list, load, project, text};
+
+pub fn validation_cases() -> Vec<Value> {
+    files_below(&project("conformance/cases")).iter().flat_map(|path| list(&load(path)).to_vec()).collect()
+}
+
+pub fn merge_cases() -> Vec<Value> {
+    list(&load(project("conformance/merges/cases.json"))).to_vec()
+}
+
+pub fn base(name: &str) -> Value {
+    load(project(&format!("conformance/bases/{name}.json")))
+}
+
+/// A base document with some values replaced.
+pub fn edited(name: &str, edits: &[(&str, Value)]) -> Vec<u8> {
+    let patch: Vec<_> =
+        edits.iter().map(|(path, value)| json!({"op": "replace", "path": path, "value": value})).collect();
+    input_bytes(&json!({"base": name, "patch": patch}))
+}
+
+pub fn input_bytes(description: &Value) -> Vec<u8> {
+    if let Some(hex) = description["hex"].as_str() {
+        return (0..hex.len())
+            .step_by(2)
+            .map(|at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap())
+            .collect();
+    }
+    if let Some(text) = description["text"].as_str() {
+        return text.into();
+    }
+    let mut document = base(text(&description["base"]));
+    for operation in list(&description["patch"]) {
+        let (holder, step) = text(&operation["path"]).rsplit_once('/').unwrap();
+        let (kind, value) = (text(&operation["op"]), operation["value"].clone());
+        match document.pointer_mut(holder).unwrap() {
+            Value::Object(members) if kind == "remove" => _ = members.remove(step).unwrap(),
+            Value::Object(members) => _ = members.insert(step.to_owned(), value),
+            Value::Array(elements) => {
+                let at = step.parse().unwrap_or(elements.len());
+                elements.splice(at..at + usize::from(kind != "add"), (kind != "remove").then_some(value));
+            }
+            other => panic!("{other} cannot be patched"),
+        }
+    }
+    document.to_string().into_bytes()
+}

@@ -1,0 +1,62 @@
+//! What the tests share.
+
+pub mod cases;
+pub mod command;
+pub mod content;
+pub mod mutation;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+pub use command::Sandbox;
+use serde_json::Value;
+
+pub fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub fn parse(bytes: impl AsRef<[u8]>) -> Value {
+    serde_json::from_slice(bytes.as_ref()).unwrap()
+}
+
+pub fn load(path: impl AsRef<Path>) -> Value {
+    parse(std::fs::read(path).unwrap())
+}
+
+pub fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_else(|| panic!("{value} is not a string"))
+}
+
+pub fn strings(value: &Value) -> BTreeSet<String> {
+    list(value).iter().map(|each| text(each).to_owned()).collect()
+}
+
+/// Every file below a directory, sorted.
+pub fn files_below(directory: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(directory).unwrap().map(|entry| entry.unwrap().path());
+    let mut files: Vec<_> =
+        entries.flat_map(|path| if path.is_dir() { files_below(&path) } else { vec![path] }).collect();
+    files.sort();
+    files
+}
+
+/// A folder of public test data below `SQLLR_CORPUS`. Without that variable, the test is skipped.
+pub fn corpus(folder: &str) -> Option<PathBuf> {
+    let root = std::env::var_os("SQLLR_CORPUS");
+    if root.is_none() {
+        eprintln!("skipped: SQLLR_CORPUS is not set");
+    }
+    root.map(|root| Path::new(&root).join(folder).canonicalize().expect("SQLLR_CORPUS has the folder"))
+}
+
+pub fn generated(count: usize) -> Vec<Vec<u8>> {
+    (0..count).map(|number| sqllr_batch::internals::generate(1, 12_000, number)).collect()
+}
+
+pub fn codes(verdict: &sqllr_batch::Verdict) -> BTreeSet<String> {
+    verdict.findings.iter().map(|finding| finding.code.to_string()).collect()
+}
