@@ -12,7 +12,7 @@ use sqllr_batch::{DOCUMENT_SCHEMA, Merger, Stage, Validator, internals};
 
 mod workloads;
 
-// The peers get the allocator that the command uses.
+// The `jsonschema` crate allocates for every value, and is at its best with this allocator.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -64,6 +64,24 @@ impl<'a> Cursor<'a> {
         found
     }
 
+    /// Like `eat`, but it stays before any white space, which `colon` then passes.
+    #[inline(always)]
+    pub(super) fn skip(&mut self, key: &str) -> bool {
+        let found = self.rest().starts_with(key.as_bytes());
+        if found {
+            self.at += key.len();
+        }
+        found
+    }
+
+    #[inline(always)]
+    pub(super) fn colon(&mut self) -> Option<()> {
+        if self.peek() != Some(b':') {
+            self.skip_space();
+        }
+        self.expect(":")
+    }
+
     #[inline(always)]
     pub(super) fn expect(&mut self, token: &str) -> Option<()> {
         self.eat(token).then_some(())

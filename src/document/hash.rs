@@ -12,58 +12,56 @@ pub(crate) struct Id(pub [u8; 16]);
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Digest(pub [Id; 2]);
 
-const ONES: u64 = u64::from_ne_bytes([1; 8]);
-
-/// Four bytes as eight hex digits, without a branch or a table.
-#[inline(always)]
-fn to_hex(bytes: [u8; 4]) -> [u8; 8] {
-    let word = u64::from(u32::from_le_bytes(bytes));
-    let word = (word | word << 16) & 0x0000_FFFF_0000_FFFF;
-    let word = (word | word << 8) & 0x00FF_00FF_00FF_00FF;
-    let nibbles = (word >> 4 | word << 8) & (ONES * 0x0F);
-    let letters = (nibbles + ONES * 6) >> 4 & ONES;
-    (nibbles + ONES * b'0' as u64 + letters * 39).to_le_bytes()
-}
-
-/// The inverse of `to_hex`, and some other value for anything that is not lower-case hex.
-#[inline(always)]
-fn from_hex(digits: [u8; 8]) -> [u8; 4] {
-    let word = u64::from_le_bytes(digits);
-    let nibbles = ((word & (ONES * 0x0F)) + (word >> 6 & ONES) * 9) & (ONES * 0x0F);
-    let word = (nibbles << 4 | nibbles >> 8) & 0x00FF_00FF_00FF_00FF;
-    let word = (word | word >> 8) & 0x0000_FFFF_0000_FFFF;
-    ((word | word >> 16) as u32).to_le_bytes()
-}
-
 impl Id {
     pub(crate) fn of(bytes: &[u8]) -> Self {
         Digest::of(bytes).0[0]
     }
 
+    /// The id of the bytes in `message`, which is padded in place. That spares a short message two copies.
     #[inline]
-    pub(crate) fn from_hex(digits: &[u8; 32]) -> Option<Self> {
-        let mut id = Self::default();
-        for (bytes, digits) in id.0.as_chunks_mut().0.iter_mut().zip(digits.as_chunks().0) {
-            *bytes = from_hex(*digits);
-        }
-        (id.hex() == *digits).then_some(id)
+    pub(crate) fn of_buffer(message: &mut Vec<u8>) -> Self {
+        const INITIAL: [u32; 8] =
+            [0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a, 0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19];
+        let (length, mut state, mut id) = (message.len(), INITIAL, Self::default());
+        let padded = (length + 9).next_multiple_of(64);
+        message.extend_from_slice(&[0; 72]);
+        message[length] = 0x80;
+        message[padded - 8..padded].copy_from_slice(&(8 * length as u64).to_be_bytes());
+        sha2::block_api::compress256(&mut state, message[..padded].as_chunks().0);
+        message.truncate(length);
+        id.0.as_chunks_mut().0.iter_mut().zip(state).for_each(|(bytes, word)| *bytes = word.to_be_bytes());
+        id
     }
 
-    #[inline]
+    /// The loops here and in `hex` have no branch, so that they compile to vector instructions.
+    #[inline(always)]
+    pub(crate) fn from_hex(digits: &[u8; 32]) -> Option<Self> {
+        let is_digit = |byte: u8| (byte.wrapping_sub(b'0') < 10) | (byte.wrapping_sub(b'a') < 6);
+        let mut id = Self::default();
+        for (byte, pair) in id.0.iter_mut().zip(digits.as_chunks().0) {
+            let pair = u16::from_le_bytes(*pair);
+            let nibbles = (pair & 0x0F0F) + (pair >> 6 & 0x0101) * 9;
+            *byte = (nibbles << 4 | nibbles >> 8) as u8;
+        }
+        digits.iter().fold(true, |all, &byte| all & is_digit(byte)).then_some(id)
+    }
+
+    #[inline(always)]
     pub(crate) fn hex(self) -> [u8; 32] {
+        let digit = |nibble: u8| nibble + if nibble > 9 { b'a' - 10 } else { b'0' };
         let mut digits = [0; 32];
-        for (digits, bytes) in digits.as_chunks_mut().0.iter_mut().zip(self.0.as_chunks().0) {
-            *digits = to_hex(*bytes);
+        for (pair, byte) in digits.as_chunks_mut().0.iter_mut().zip(self.0) {
+            *pair = [digit(byte >> 4), digit(byte & 0x0F)];
         }
         digits
     }
 
     /// Appends the id as a JSON string.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write(self, out: &mut Vec<u8>) {
-        let mut quoted = [b'"'; 34];
-        quoted[1..33].copy_from_slice(&self.hex());
-        out.extend_from_slice(&quoted);
+        out.push(b'"');
+        out.extend_from_slice(&self.hex());
+        out.push(b'"');
     }
 }
 
@@ -127,6 +125,14 @@ mod tests {
                 });
                 assert_eq!(Id::from_hex(&digits).map(|id| id.0), expected);
             }
+        }
+    }
+
+    #[test]
+    fn padding_in_place_hashes_as_the_library_does() {
+        for length in 0..200 {
+            let message: Vec<u8> = (0..length).collect();
+            assert_eq!(Id::of_buffer(&mut message.clone()), Id::of(&message), "{length}");
         }
     }
 

@@ -5,9 +5,14 @@ use crate::json::write;
 use crate::registry::{FactKind, UnitKind};
 
 /// Builds identity arrays in one reused buffer, as SHA-256 is slower when fed in pieces.
-#[derive(Default)]
 pub(crate) struct IdHasher {
     array: Vec<u8>,
+}
+
+impl Default for IdHasher {
+    fn default() -> Self {
+        Self { array: Vec::with_capacity(320) }
+    }
 }
 
 /// Where a statement stands, as identity arrays name it.
@@ -51,11 +56,11 @@ impl IdHasher {
     }
 
     pub(crate) fn fact(&mut self, kind: FactKind, source: Id, target: Id) -> Id {
-        self.start(b"[\"fact-v1\"").text(kind.as_str()).id(source).id(target).finish()
+        self.start(b"[\"fact-v1\"").code(kind.as_str()).id(source).id(target).finish()
     }
 
     pub(crate) fn occurrence(&mut self, statement: StatementKey, fact: Id, occurrence: &Occurrence) -> Id {
-        self.start(b"[\"occurrence-v1\"").statement(statement).id(fact).text(occurrence.role.as_str());
+        self.start(b"[\"occurrence-v1\"").statement(statement).id(fact).code(occurrence.role.as_str());
         self.optional(occurrence.span.map(|span| span.start), write::integer);
         self.optional(occurrence.span.map(|span| span.end), write::integer).finish()
     }
@@ -77,10 +82,21 @@ impl IdHasher {
         self
     }
 
+    #[inline(always)]
     fn text(&mut self, text: &str) -> &mut Self {
         self.optional(Some(text), write::string)
     }
 
+    /// A registry code, which needs no escapes.
+    #[inline(always)]
+    fn code(&mut self, code: &str) -> &mut Self {
+        self.array.extend_from_slice(b",\"");
+        self.array.extend_from_slice(code.as_bytes());
+        self.array.push(b'"');
+        self
+    }
+
+    #[inline(always)]
     fn id(&mut self, id: Id) -> &mut Self {
         self.optional(Some(id), |out, id| id.write(out))
     }
@@ -89,6 +105,7 @@ impl IdHasher {
         self.optional(digest, |out, digest| digest.write(out))
     }
 
+    #[inline(always)]
     fn statement(&mut self, statement: StatementKey) -> &mut Self {
         self.id(statement.unit).id(statement.context).optional(Some(statement.ordinal), write::integer)
     }
@@ -105,9 +122,10 @@ impl IdHasher {
         self
     }
 
+    #[inline(always)]
     fn finish(&mut self) -> Id {
         self.array.push(b']');
-        Id::of(&self.array)
+        Id::of_buffer(&mut self.array)
     }
 }
 

@@ -154,10 +154,12 @@ impl<'d, 'a> Index<'d, 'a> {
         all.filter(move |&(index, object)| !self.has_duplicate_refs || is_first(index, object))
     }
 
+    #[inline]
     pub(crate) fn relation(&self, reference: Ref) -> Option<&'d Endpoint<'a>> {
         self.get::<Endpoint>(reference).filter(|endpoint| !endpoint.is_column())
     }
 
+    #[inline]
     pub(crate) fn column(&self, reference: Ref) -> Option<&'d Endpoint<'a>> {
         self.get::<Endpoint>(reference).filter(|endpoint| endpoint.is_column())
     }
@@ -206,6 +208,7 @@ impl<'d, 'a> Index<'d, 'a> {
     }
 
     /// `None` also for a statement of a unit without an id.
+    #[inline]
     pub(crate) fn statement_key(&self, statement: Ref) -> Option<StatementKey> {
         let statement = self.get::<Statement>(statement)?;
         let unit = self.get::<Unit>(statement.unit)?;

@@ -17,7 +17,7 @@ use crate::limits;
 const SMALLEST_OBJECT: u64 = 32;
 
 /// How many inputs one task renders.
-const INPUTS_PER_PIECE: usize = 64;
+const INPUTS_PER_PIECE: usize = 128;
 
 /// For each section, the ref of the first object that an input contributes.
 type Starts = [u64; Section::COUNT];
@@ -29,21 +29,25 @@ impl<I: Inputs + ?Sized> Plan<'_, I> {
         let statements = self.numbers_of_declaring_statements(&starts)?;
         let kept: Vec<usize> = self.kept().map(|(input, _)| input).collect();
         let written = AtomicU64::new(0);
-        let render_piece = |inputs: &[usize]| {
-            let (mut piece, mut ledger) = (Fragments::default(), Vec::new());
+        // A piece is rendered into reused buffers and then copied at its exact size.
+        let render_piece = |piece: &mut Fragments, inputs: &[usize]| {
+            let mut ledger = Vec::new();
+            piece.iter_mut().for_each(Vec::clear);
             for &input in inputs {
                 self.revisit(input, |view| {
-                    self.render_input(view, starts[input], &statements, &mut piece);
+                    self.render_input(view, starts[input], &statements, piece);
                     ledger.extend(self.ledger_of(view));
                 })?;
             }
             let length = piece.iter().map(Vec::len).sum::<usize>() as u64;
             let is_too_large = written.fetch_add(length, Ordering::Relaxed) + length > limits::DOCUMENT_BYTES;
-            if is_too_large { Err(Failure::TooLarge) } else { Ok((piece, ledger)) }
+            if is_too_large { Err(Failure::TooLarge) } else { Ok((piece.clone(), ledger)) }
         };
         let per_piece = INPUTS_PER_PIECE.min(kept.len().div_ceil(4 * rayon::current_num_threads())).max(1);
-        let (pieces, ledgers): (Vec<_>, Vec<_>) =
-            kept.par_chunks(per_piece).map(render_piece).collect::<Result<_, _>>()?;
+        let (pieces, ledgers): (Vec<_>, Vec<_>) = kept
+            .par_chunks(per_piece)
+            .map_init(Fragments::default, render_piece)
+            .collect::<Result<_, _>>()?;
         Ok((pieces, ledgers.into_iter().flatten().collect()))
     }
 
@@ -56,7 +60,7 @@ impl<I: Inputs + ?Sized> Plan<'_, I> {
         }
         let mut total = 0;
         for section in Section::ALL {
-            let mut seats: Vec<&mut Seat> = match section {
+            let seats: Vec<&mut Seat> = match section {
                 Section::Units => self.survey.units.values_mut().map(|entry| &mut entry.seat).collect(),
                 Section::Endpoints => {
                     self.survey.endpoints.values_mut().map(|entry| &mut entry.seat).collect()
@@ -68,12 +72,9 @@ impl<I: Inputs + ?Sized> Plan<'_, I> {
                     .flat_map(|table| table.values_mut())
                     .collect(),
             };
-            let mut firsts: Vec<((u32, u32), &mut u32)> =
-                seats.iter_mut().map(|seat| (seat.first, &mut seat.number)).collect();
-            firsts.par_sort_unstable_by_key(|seat| seat.0);
-            for (rank, ((input, _), number)) in firsts.into_iter().enumerate() {
-                *number = (total + rank as u64) as u32;
-                starts[input as usize][section as usize] += 1;
+            for (seat, number) in seats.into_iter().zip(total..) {
+                seat.number = number as u32;
+                starts[seat.first.0 as usize][section as usize] += 1;
             }
             for start in &mut starts {
                 total += std::mem::replace(&mut start[section as usize], total);
@@ -110,6 +111,7 @@ impl<I: Inputs + ?Sized> Plan<'_, I> {
         let mut numbers = Vec::with_capacity(index.object_count());
         let mut share = Vec::with_capacity(index.object_count());
         for (section, mut next) in Section::ALL.into_iter().zip(starts) {
+            let mut cursor = 0;
             for at in 0..index.count(section) {
                 let (is_written_here, elsewhere) = match view.owner(section, at) {
                     Some(unit) if is_carried[unit] => (true, None),
@@ -117,7 +119,7 @@ impl<I: Inputs + ?Sized> Plan<'_, I> {
                         (false, statements.get(&view.identity(section, at)).copied())
                     }
                     Some(_) => (false, None),
-                    None => match self.survey.seat(section, view.identity(section, at)) {
+                    None => match self.survey.seat(section, view.identity(section, at), &mut cursor) {
                         Some(seat) => (seat.is(view.input, at), Some(Ref::from(seat.number))),
                         None => (false, None),
                     },

@@ -18,7 +18,7 @@ pub(crate) type Shape<'s> = dyn Fn(Range<usize>) -> Option<usize> + Sync + 's;
 /// Enough leaves to keep the threads busy, and no more, as each level unites the tables again.
 pub(super) fn balanced(count: usize) -> impl Fn(Range<usize>) -> Option<usize> + Sync {
     let threads = rayon::current_num_threads();
-    let leaf = if threads == 1 { count } else { count.div_ceil(4 * threads.max(4)) };
+    let leaf = if threads == 1 { count } else { count.div_ceil(4 * threads) };
     move |range| (range.len() > leaf).then(|| range.start.midpoint(range.end))
 }
 
@@ -229,16 +229,16 @@ impl Survey {
         }
     }
 
-    /// The seat of an object that no unit owns.
+    /// The seat of an object that no unit owns. `cursor` starts at 0 for each section of an input.
     #[inline]
-    pub(super) fn seat(&self, section: Section, identity: Id) -> Option<&Seat> {
+    pub(super) fn seat(&self, section: Section, identity: Id, cursor: &mut usize) -> Option<&Seat> {
         match section {
-            Section::Contexts => self.contexts.get(identity),
-            Section::Units => self.units.get(identity).map(|entry| &entry.seat),
-            Section::Endpoints => self.endpoints.get(identity).map(|entry| &entry.seat),
-            Section::Facts => self.facts.get(identity),
-            Section::Diagnostics => self.diagnostics.get(identity),
-            _ => self.annotations.get(identity),
+            Section::Contexts => self.contexts.get_near(identity, cursor),
+            Section::Units => self.units.get_near(identity, cursor).map(|entry| &entry.seat),
+            Section::Endpoints => self.endpoints.get_near(identity, cursor).map(|entry| &entry.seat),
+            Section::Facts => self.facts.get_near(identity, cursor),
+            Section::Diagnostics => self.diagnostics.get_near(identity, cursor),
+            _ => self.annotations.get_near(identity, cursor),
         }
     }
 }
@@ -250,8 +250,7 @@ impl Combine for Survey {
         }
         self.contexts.combine(later.contexts);
         self.units.combine(later.units);
-        self.endpoints.combine(later.endpoints);
-        self.facts.combine(later.facts);
+        rayon::join(|| self.endpoints.combine(later.endpoints), || self.facts.combine(later.facts));
         self.diagnostics.combine(later.diagnostics);
         self.annotations.combine(later.annotations);
     }

@@ -1,66 +1,58 @@
 //! A map from identities that two halves of the reduce tree can unite.
 
-use std::collections::hash_map::Entry;
-
-use foldhash::HashMap;
-use rayon::prelude::*;
+use indexmap::IndexMap;
+use indexmap::map::Entry;
 
 use crate::document::Id;
-
-const SHARDS: usize = 32;
 
 /// Associative, so that the shape of the tree does not matter. `later` comes from later inputs.
 pub(super) trait Combine: Send + Sync {
     fn combine(&mut self, later: Self);
 }
 
-/// In shards, so that uniting runs in parallel and growing never holds two copies of the whole.
-pub(super) struct Table<V>(Vec<HashMap<Id, V>>);
+/// Its entries are in the order in which they first appear. That is the order of the result, and also
+/// the one in which the second pass looks most of them up, so they come from the cache.
+pub(super) struct Table<V>(IndexMap<Id, V, foldhash::fast::RandomState>);
 
 impl<V> Default for Table<V> {
     fn default() -> Self {
-        Self((0..SHARDS).map(|_| HashMap::default()).collect())
-    }
-}
-
-fn shard_of(id: Id) -> usize {
-    usize::from(id.0[0]) % SHARDS
-}
-
-fn add<V: Combine>(shard: &mut HashMap<Id, V>, id: Id, value: V) {
-    match shard.entry(id) {
-        Entry::Occupied(mut known) => known.get_mut().combine(value),
-        Entry::Vacant(slot) => _ = slot.insert(value),
+        Self(IndexMap::default())
     }
 }
 
 impl<V: Combine> Table<V> {
     pub(super) fn add(&mut self, id: Id, value: V) {
-        add(&mut self.0[shard_of(id)], id, value);
+        match self.0.entry(id) {
+            Entry::Occupied(mut known) => known.get_mut().combine(value),
+            Entry::Vacant(slot) => _ = slot.insert(value),
+        }
     }
 
     pub(super) fn get(&self, id: Id) -> Option<&V> {
-        self.0[shard_of(id)].get(&id)
+        self.0.get(&id)
+    }
+
+    /// Like `get`, and it first tries the entry at `cursor`, which it moves past the latest one found.
+    #[inline]
+    pub(super) fn get_near(&self, id: Id, cursor: &mut usize) -> Option<&V> {
+        let next =
+            self.0.get_index(*cursor).filter(|(key, _)| **key == id).map(|(_, value)| (*cursor, value));
+        let (at, value) = next.or_else(|| self.0.get_full(&id).map(|(at, _, value)| (at, value)))?;
+        *cursor = (*cursor).max(at + 1);
+        Some(value)
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = (Id, &V)> {
-        self.0.iter().flatten().map(|(&id, value)| (id, value))
+        self.0.iter().map(|(&id, value)| (id, value))
     }
 
     pub(super) fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
-        self.0.iter_mut().flat_map(HashMap::values_mut)
+        self.0.values_mut()
     }
 }
 
 impl<V: Combine> Combine for Table<V> {
     fn combine(&mut self, later: Self) {
-        let unite = |(shard, later): (&mut HashMap<Id, V>, HashMap<Id, V>)| {
-            later.into_iter().for_each(|(id, value)| add(shard, id, value));
-        };
-        if later.0[0].len() < 256 {
-            self.0.iter_mut().zip(later.0).for_each(unite);
-        } else {
-            self.0.par_iter_mut().zip(later.0).for_each(unite);
-        }
+        later.0.into_iter().for_each(|(id, value)| self.add(id, value));
     }
 }

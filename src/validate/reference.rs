@@ -98,14 +98,18 @@ impl References<'_, '_, '_> {
         allowed: &[Target],
     ) {
         if let Some(reference) = reference.into()
-            && !allowed.iter().any(|target| target.fits(self.index, reference))
+            && !allowed[0].fits(self.index, reference)
         {
-            self.report(&at.member(member), reference, allowed);
+            self.try_others(&at.member(member), reference, allowed);
         }
     }
 
+    /// Reports a reference that fits none of the less common targets either.
     #[cold]
-    fn report(&mut self, pointer: &dyn Display, reference: Ref, allowed: &[Target]) {
+    fn try_others(&mut self, pointer: &dyn Display, reference: Ref, allowed: &[Target]) {
+        if allowed[1..].iter().any(|target| target.fits(self.index, reference)) {
+            return;
+        }
         let expected = fmt::from_fn(|out| {
             out.write_str(&allowed.iter().map(|target| target.noun()).collect::<Vec<_>>().join(" or "))
         });

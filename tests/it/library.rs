@@ -90,8 +90,8 @@ fn a_merge_returns_the_digests_and_writes_the_given_header() {
 
 #[test]
 fn a_large_document_gets_the_same_verdict_on_any_pool() {
-    let mut merged = Merger::new("a", "1").merge(&generated(900)).unwrap().document;
-    assert!(merged.len() > 8 << 20, "large enough to be decoded in slices");
+    let mut merged = Merger::new("a", "1").merge(&generated(2400)).unwrap().document;
+    assert!(merged.len() > 24 << 20, "large enough to be decoded in slices");
     let last_id = merged.windows(6).rposition(|window| window == b"\"id\":\"").unwrap() + 6;
     merged[last_id] = if merged[last_id] == b'0' { b'1' } else { b'0' };
     let on_pool = |threads| {
@@ -103,6 +103,9 @@ fn a_large_document_gets_the_same_verdict_on_any_pool() {
     };
     let verdict = on_pool(1);
     assert!(verdict.findings.iter().all(|finding| finding.code == Code::IdMismatch));
-    assert_eq!(verdict.findings.last().and_then(|finding| finding.pointer.as_deref()), Some("/units/899/id"));
+    assert_eq!(
+        verdict.findings.last().and_then(|finding| finding.pointer.as_deref()),
+        Some("/units/2399/id")
+    );
     assert_eq!(on_pool(4), verdict);
 }

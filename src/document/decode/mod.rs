@@ -4,7 +4,6 @@
 //! general path decides. A differential test and a fuzz target hold the two together.
 
 use std::num::NonZeroU64;
-use std::sync::LazyLock;
 
 use bumpalo::Bump;
 
@@ -32,7 +31,7 @@ pub(crate) fn decode_in_slices<'a>(
     slices: &'a mut Vec<Bump>,
 ) -> Option<Document<'a>> {
     const SLICE_BYTES: usize = 4 << 20;
-    if bytes.len() < 2 * SLICE_BYTES || rayon::current_num_threads() == 1 {
+    if bytes.len() < 6 * SLICE_BYTES || rayon::current_num_threads() == 1 {
         return decode(bytes, arena, Arrays::Check);
     }
     decode_sliced(bytes, SLICE_BYTES, arena, slices)
@@ -51,11 +50,16 @@ pub(crate) fn decode_sliced<'a>(
 
 /// Whether `text` is a time as `createdAt` holds it.
 pub(crate) fn is_utc_time(text: &str) -> bool {
-    static FORM: LazyLock<regress::Regex> = LazyLock::new(|| {
-        regress::Regex::new(r"^\d{4}-\d\d-\d\dT([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d+)?Z$")
-            .expect("a valid pattern")
-    });
-    FORM.find(text).is_some() && text[..10].parse::<jiff::civil::Date>().is_ok()
+    let Some((seconds, fraction)) = text.strip_suffix('Z').and_then(|text| text.split_at_checked(19)) else {
+        return false;
+    };
+    let fits = |(byte, form): (u8, u8)| {
+        if form.is_ascii_digit() { (b'0'..=form).contains(&byte) } else { byte == form }
+    };
+    let is_digits = |digits: &str| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+    seconds.bytes().zip(*b"9999-19-39T29:59:59").all(fits)
+        && (fraction.is_empty() || fraction.strip_prefix('.').is_some_and(is_digits))
+        && seconds.parse::<jiff::civil::DateTime>().is_ok()
 }
 
 /// Reads a non-empty object into one `Option` variable per member.
@@ -68,8 +72,8 @@ macro_rules! members {
         $decoder.cursor.expect("{")?;
         'object: loop {
             let lap_start = $decoder.cursor.at;
-            $(if $variable.is_none() && $decoder.cursor.eat(concat!("\"", $key, "\"")) {
-                $decoder.cursor.expect(":")?;
+            $(if $variable.is_none() && $decoder.cursor.skip(concat!("\"", $key, "\"")) {
+                $decoder.cursor.colon()?;
                 $variable = Some($read?);
                 if !$decoder.cursor.eat(",") {
                     break 'object;
@@ -165,7 +169,11 @@ impl<'a> Decoder<'a> {
             "units" => units = self.section(Self::unit),
             "writes" => writes = self.section(Self::write),
         }
-        require(self.cursor.is_at_end() && Version::parse(spec_version?)?.is_supported_spec())?;
+        require(
+            self.cursor.is_at_end()
+                && (spec_version? == VERSIONS.spec_version
+                    || Version::parse(spec_version?)?.is_supported_spec()),
+        )?;
         let present =
             [annotations.as_ref().map(|_| Module::Annotations), nodes.as_ref().map(|_| Module::ExplainGraph)];
         Some(Document {
@@ -187,6 +195,8 @@ impl<'a> Decoder<'a> {
 
     #[inline(never)]
     fn section<T: Object<'a>>(&mut self, read: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
+        // Room for the objects of a typical document spares most of the regrowing.
+        const FIRST_BYTES: usize = 1024;
         let mut objects: Vec<T> = Vec::new();
         self.elements(|this, _| {
             if this.runs.last().is_some_and(|run| run.start <= this.cursor.at)
@@ -198,6 +208,9 @@ impl<'a> Decoder<'a> {
             }
             let object = read(this)?;
             this.require_of_array(objects.last().is_none_or(|last| last.reference() < object.reference()))?;
+            if objects.capacity() == 0 {
+                objects.reserve_exact(FIRST_BYTES / size_of::<T>());
+            }
             objects.push(object);
             Some(())
         })?;
@@ -229,7 +242,10 @@ impl<'a> Decoder<'a> {
             "registryVersion" => registry_version = self.cursor.string(),
             "sourceEmbedding" => source_embedding = self.cursor.code(),
         }
-        require(Version::parse(registry_version?)?.is_supported_registry())?;
+        require(
+            registry_version? == VERSIONS.registry_version
+                || Version::parse(registry_version?)?.is_supported_registry(),
+        )?;
         let (producer_name, producer_version) = producer?;
         Some(Header {
             registry_version: registry_version?,

@@ -87,7 +87,8 @@ impl<I: Inputs + ?Sized> Plan<'_, I> {
                 stated_by[fact] = unit;
             }
         }
-        let anchor = |section, at: usize| {
+        let mut cursors = [0; Section::COUNT];
+        let anchor = |(section, at): (Section, usize)| {
             let subject = match (section, view.owner(section, at)) {
                 (_, Some(unit)) => return Some(unit),
                 (Section::Units, _) => return Some(at),
@@ -95,7 +96,9 @@ impl<I: Inputs + ?Sized> Plan<'_, I> {
                 (Section::Annotations, _) => index.document.annotations[at].subject,
                 _ => index.reference_at(section, at),
             };
-            self.survey.seat(section, view.identity(section, at)).filter(|seat| seat.is(view.input, at))?;
+            self.survey
+                .seat(section, view.identity(section, at), &mut cursors[section as usize])
+                .filter(|seat| seat.is(view.input, at))?;
             Some(
                 index
                     .find::<Fact>(subject)
@@ -106,7 +109,8 @@ impl<I: Inputs + ?Sized> Plan<'_, I> {
         };
         let anchors: Vec<_> = Section::ALL
             .into_iter()
-            .flat_map(|section| (0..index.count(section)).map(move |at| anchor(section, at)))
+            .flat_map(|section| (0..index.count(section)).map(move |at| (section, at)))
+            .map(anchor)
             .collect();
         Groups::new(free + 1, &anchors, |&anchor| anchor)
     }

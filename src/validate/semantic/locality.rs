@@ -6,6 +6,7 @@ use super::Semantic;
 use crate::document::identity::Identified;
 use crate::document::*;
 use crate::finding::Findings;
+use crate::registry::UnitKind;
 use crate::registry::codes::Code;
 use crate::validate::At;
 
@@ -17,7 +18,9 @@ pub(super) fn ids(&Semantic { index, .. }: &Semantic<'_, '_, '_>, findings: &mut
 }
 
 fn ids_of<'d, 'a, T: Identified<'a> + 'd>(index: &Index<'d, 'a>, findings: &mut Findings) {
-    for (at, object) in index.each::<T>() {
+    // Without a LOCAL unit nothing is document-local, so only a missing id can be wrong.
+    let has_local_unit = index.document.units.iter().any(|unit| unit.kind == UnitKind::Local);
+    for (at, object) in index.each::<T>().filter(|(_, object)| has_local_unit || object.id().is_none()) {
         let problem = match (object.is_local(index), object.id()) {
             (Some(true), Some(_)) => "is document-local, but has an id",
             (Some(false), None) => "is not document-local, but has no id",

@@ -1,0 +1,88 @@
+"""Measures whole runs of the command: time, peak memory and scaling. Linux only.
+
+The runs of one round follow each other, and each ratio is the median of its rounds.
+"""
+
+import argparse
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+RUNS = {
+    "one": "validate large --jobs 1",
+    "two": "validate large --jobs 2",
+    "many": "validate large --jobs 32",
+    "tenth": "validate small --jobs 2",
+    "merge": "merge large --output large.json --jobs 2",
+    "merge tenth": "merge small --output small.json --jobs 2",
+    "split": "merge large --output parts --split-size 16MB --jobs 2",
+    "big": "validate large.json --jobs 2",
+    "big tenth": "validate small.json --jobs 2",
+}
+
+
+@dataclass(frozen=True)
+class Usage:
+    wall: float
+    cpu: float
+    peak_bytes: int
+
+
+def measure(binary: Path, arguments: str, directory: str) -> Usage:
+    start = time.perf_counter()
+    command = [str(binary), *arguments.split(), "--quiet"]
+    child = subprocess.Popen(command, cwd=directory, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status != 0:
+        raise SystemExit(f"`{arguments}` failed")
+    return Usage(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024)
+
+
+def report(rounds: list[dict[str, Usage]], input_bytes: int, big_bytes: int) -> None:
+    figures: dict[str, Callable[[dict[str, Usage]], float]] = {
+        "validate, one worker, MB per CPU second": lambda r: input_bytes / 1e6 / r["one"].cpu,
+        "two workers against one, wall time": lambda r: r["one"].wall / r["two"].wall,
+        "--jobs 32 against --jobs 2, wall time": lambda r: r["many"].wall / r["two"].wall,
+        "validate at --jobs 32, peak MB": lambda r: r["many"].peak_bytes / 1e6,
+        "merge against validate, CPU time": lambda r: r["merge"].cpu / r["two"].cpu,
+        "split merge against validate, CPU time": lambda r: r["split"].cpu / r["two"].cpu,
+        "merge, peak memory against input": lambda r: r["merge"].peak_bytes / input_bytes,
+        "split merge, peak memory against input": lambda r: r["split"].peak_bytes / input_bytes,
+        "one document, peak memory against size": lambda r: r["big"].peak_bytes / big_bytes,
+        "one document, cores used": lambda r: r["big"].cpu / r["big"].wall,
+        "ten times the documents, validate, CPU time": lambda r: r["two"].cpu / r["tenth"].cpu,
+        "ten times the documents, merge, CPU time": lambda r: r["merge"].cpu / r["merge tenth"].cpu,
+        "ten times the objects in one, CPU time": lambda r: r["big"].cpu / r["big tenth"].cpu,
+    }
+    print(f"input {input_bytes / 1e6:.0f} MB, one document {big_bytes / 1e6:.0f} MB")
+    for name, figure in figures.items():
+        values = [figure(each) for each in rounds]
+        print(f"{name:46}{statistics.median(values):8.2f}  ({min(values):.2f} to {max(values):.2f})")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", type=Path)
+    parser.add_argument("--documents", type=int, default=26_000)
+    parser.add_argument("--rounds", type=int, default=5)
+    options = parser.parse_args()
+    binary = options.binary.resolve()
+    with tempfile.TemporaryDirectory() as directory:
+        measure(binary, f"generate --output large --documents {options.documents}", directory)
+        measure(binary, f"generate --output small --documents {options.documents // 10}", directory)
+        os.sync()
+        rounds = [
+            {name: measure(binary, arguments, directory) for name, arguments in RUNS.items()}
+            for _ in range(options.rounds)
+        ]
+        input_bytes = sum(path.stat().st_size for path in Path(directory, "large").iterdir())
+        report(rounds, input_bytes, Path(directory, "large.json").stat().st_size)
+
+
+if __name__ == "__main__":
+    main()
