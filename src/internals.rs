@@ -105,3 +105,16 @@ pub fn merge_into_parts(
 pub fn fix_ids(bytes: &[u8]) -> Option<Vec<u8>> {
     crate::reformat::reformat(bytes, crate::reformat::Options { is_pretty: false, fixes_ids: true }).ok()
 }
+
+/// The documents that importing these events into an empty directory would write, with their SQL.
+pub fn import_openlineage(events: &[u8]) -> Vec<Vec<u8>> {
+    use crate::import::openlineage::{Reader, Rules, Runs, Update};
+
+    let (mut runs, documents) = (Runs::default(), Mutex::new(Vec::new()));
+    runs.add(Reader::new(Rules::default(), true).read(events));
+    let Ok(_) = Update::plan(runs, Default::default(), None, |_, document| {
+        documents.lock().unwrap_or_else(PoisonError::into_inner).push(document.to_vec());
+        Ok::<(), std::convert::Infallible>(())
+    });
+    documents.into_inner().unwrap_or_else(PoisonError::into_inner)
+}

@@ -15,7 +15,6 @@
 //! std::fs::write("warehouse.json", merged.document)?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
-#![allow(dead_code)]
 
 mod batch;
 /// For this package's binary alone.
@@ -31,6 +30,7 @@ pub mod internals;
 mod json;
 mod limits;
 mod merge;
+mod query;
 mod reformat;
 mod registry;
 mod report;

@@ -165,7 +165,7 @@ impl Stream {
     }
 
     /// All of the stream, if its first two lines show that it is one document and not one a line.
-    pub(super) fn as_one_document(&mut self) -> Result<Option<Vec<u8>>, Finding> {
+    pub(super) fn take_one_document(&mut self) -> Result<Option<Vec<u8>>, Finding> {
         let first = self.line_from(0)?;
         let second = self.line_from(first.end)?;
         let (first, second) = (self.pending[first].trim_ascii(), self.pending[second].trim_ascii());

@@ -150,7 +150,7 @@ fn open(found: Found, mmap: Mmap) -> Opened {
         Found::Stream(path) => {
             let outcome =
                 compression::open(&path).map(Stream::new).map_err(unreadable).and_then(|mut stream| {
-                    Ok(match if is_bundle(&path) { None } else { stream.as_one_document()? } {
+                    Ok(match if is_bundle(&path) { None } else { stream.take_one_document()? } {
                         Some(bytes) => Opened::Single(Piece::Whole { path: path.as_path().into(), bytes }),
                         None => bundle(&path, (Lines::Streamed(stream), false)),
                     })

@@ -1,12 +1,16 @@
 //! The command line. Each command has a file with its arguments and its `run`.
 
+mod answers;
+mod diff;
 mod explain;
+mod export;
 mod fmt;
 mod generate;
 mod import;
 mod merge;
 mod options;
 mod tally;
+mod trace;
 mod validate;
 
 use std::io::{self, Write};
@@ -61,6 +65,10 @@ enum Command {
     Merge(merge::Arguments),
     #[command(subcommand)]
     Import(import::Arguments),
+    #[command(subcommand)]
+    Export(export::Arguments),
+    Trace(trace::Arguments),
+    Diff(diff::Arguments),
     Fmt(fmt::Arguments),
     Explain(explain::Arguments),
     Generate(generate::Arguments),
@@ -83,16 +91,37 @@ fn run(Arguments { command, global }: Arguments) -> anyhow::Result<Status> {
         Command::Validate(arguments) => validate::run(arguments, &global),
         Command::Merge(arguments) => merge::run(arguments, &global),
         Command::Import(arguments) => import::run(arguments, &global),
+        Command::Export(arguments) => export::run(arguments, &global),
+        Command::Trace(arguments) => trace::run(arguments, &global),
+        Command::Diff(arguments) => diff::run(arguments, &global),
         Command::Fmt(arguments) => fmt::run(arguments, &global),
         Command::Generate(arguments) => generate::run(&arguments, &global),
         Command::Explain(arguments) => explain::run(&arguments, &global),
     }
 }
 
+/// An error with lines of its own below it.
+#[derive(Debug)]
+struct WithList {
+    message: String,
+    items: Vec<String>,
+}
+
+impl std::fmt::Display for WithList {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for WithList {}
+
 fn complain(error: &anyhow::Error) -> Status {
     // Whoever closed the pipe wants no more, but a run that was cut short must not read as a pass.
     if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) {
         _ = writeln!(io::stderr(), "sqllr-batch: {}", printable(&format!("{error:#}")));
+    }
+    for item in error.downcast_ref::<WithList>().into_iter().flat_map(|list| &list.items) {
+        _ = writeln!(io::stderr(), "  {}", printable(item));
     }
     Status::Failed
 }

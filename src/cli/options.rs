@@ -13,6 +13,7 @@ use crate::batch::discover::{self, Accept, Found};
 use crate::batch::pieces::{self, Piece};
 use crate::batch::read::Mmap;
 use crate::batch::{DirectorySources, compression, display, publish};
+use crate::import::openlineage::parse_time;
 use crate::json::encoding;
 use crate::limits;
 use crate::report::{Printer, Progress, Style};
@@ -24,6 +25,12 @@ pub(super) enum Format {
     Ndjson,
     /// For people
     Human,
+    /// For `export edges`
+    Csv,
+    /// For `trace` and `diff`
+    Mermaid,
+    /// For `trace` and `diff`, in the language of Graphviz
+    Dot,
 }
 
 #[derive(Args)]
@@ -52,16 +59,24 @@ impl Global {
     }
 
     pub(super) fn printer(&self) -> Result<Printer> {
+        self.printer_beside(&[])
+    }
+
+    /// `own_formats` are those that the command writes itself, in place of records.
+    pub(super) fn printer_beside(&self, own_formats: &[Format]) -> Result<Printer> {
         let is_terminal = io::stdout().is_terminal();
         let is_human = match self.format {
             None => is_terminal,
             Some(Format::Ndjson) => false,
-            Some(Format::Human) => true,
+            Some(format) if format == Format::Human || own_formats.contains(&format) => true,
+            Some(format) => bail!("this command has no format {}", format!("{format:?}").to_lowercase()),
         };
         let wants_no_color = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
         let has_color = self.color == ColorChoice::Always
             || (self.color == ColorChoice::Auto && is_terminal && !wants_no_color);
-        Ok(Printer::new(Style { is_human, has_color, is_quiet: self.quiet }))
+        let mut printer = Printer::new(Style { is_human, has_color, is_quiet: self.quiet });
+        printer.stands_aside = self.format.is_some_and(|format| own_formats.contains(&format));
+        Ok(printer)
     }
 }
 
@@ -176,6 +191,10 @@ impl InputList {
         }
         Ok(())
     }
+}
+
+pub(super) fn time(text: &str) -> Result<jiff::Timestamp> {
+    parse_time(text).context("expected a time such as 2026-01-31T02:00:00Z, or a date")
 }
 
 pub(super) fn cannot_write(path: &Path) -> String {

@@ -61,6 +61,7 @@ impl Tally {
         self.findings += other.findings;
         self.omitted_findings += other.omitted_findings;
         self.unchecked_sources += other.unchecked_sources;
+        self.other_files += other.other_files;
         self.status = self.status.max(other.status);
         printer.write(&other.records)
     }

@@ -8,7 +8,7 @@ pub(crate) enum System {
     /// Tables, named by the rules of this dialect.
     Database(&'static str),
     /// Files, whose paths start at a root.
-    FileSystem,
+    Files,
     /// Files, whose keys have no leading slash.
     ObjectStore,
     Broker,
@@ -36,11 +36,11 @@ const SCHEMES: &[(&str, &[&str], System, Option<u16>)] = &[
     ("clickhouse", &[], System::Database("clickhouse"), None),
     ("duckdb", &[], System::Database("duckdb"), None),
     ("sqlite", &[], System::Database("sqlite"), None),
-    ("file", &[], System::FileSystem, None),
-    ("hdfs", &[], System::FileSystem, Some(8020)),
-    ("dbfs", &[], System::FileSystem, None),
-    ("ftp", &[], System::FileSystem, Some(21)),
-    ("sftp", &[], System::FileSystem, Some(22)),
+    ("file", &[], System::Files, None),
+    ("hdfs", &[], System::Files, Some(8020)),
+    ("dbfs", &[], System::Files, None),
+    ("ftp", &[], System::Files, Some(21)),
+    ("sftp", &[], System::Files, Some(22)),
     ("s3", &["s3a", "s3n"], System::ObjectStore, None),
     ("gs", &["gcs"], System::ObjectStore, None),
     ("abfss", &["abfs"], System::ObjectStore, None),
@@ -96,7 +96,7 @@ impl Namespace {
         let rest = rest.strip_prefix("thin:").filter(|_| scheme == "oracle").unwrap_or(rest);
         let rest = match rest.strip_prefix("//") {
             Some(rest) => rest,
-            None if system == System::FileSystem => rest,
+            None if system == System::Files => rest,
             // Early producers wrote one slash before the host.
             None => rest.trim_start_matches('/'),
         };
@@ -125,7 +125,7 @@ impl Namespace {
     }
 
     pub(crate) fn holds_files(&self) -> bool {
-        matches!(self.system, System::FileSystem | System::ObjectStore)
+        matches!(self.system, System::Files | System::ObjectStore)
     }
 }
 

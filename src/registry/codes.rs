@@ -45,7 +45,8 @@ impl Stage {
 /// One entry of `registry/findings.json`.
 #[derive(Deserialize)]
 pub(crate) struct Explanation {
-    pub code: String,
+    #[cfg(test)]
+    code: String,
     stage: String,
     pub severity: String,
     pub rule: String,

@@ -1,12 +1,18 @@
 //! Records, and their two forms: NDJSON for programs and compiler style for people.
 
+mod drawing;
+mod edge;
 mod human;
 mod printer;
 mod record;
+mod tree;
 
+pub(crate) use drawing::Drawing;
+pub(crate) use edge::EdgeRecord;
 pub(crate) use human::printable;
-pub(crate) use printer::{Printer, Progress};
+pub(crate) use printer::{CANNOT_PRINT, Printer, Progress, print};
 pub(crate) use record::{FindingRecord, Record, Summary};
+pub(crate) use tree::tree_lines;
 
 /// How records are written. Workers render with it, so that the printer only copies bytes.
 #[derive(Clone, Copy, Debug)]

@@ -35,12 +35,20 @@ impl Progress {
         self.0.iter().for_each(|bar| bar.inc(bytes));
     }
 
-    fn finish(&self) {
+    pub(crate) fn finish(&self) {
         self.0.iter().for_each(ProgressBar::finish_and_clear);
     }
 }
 
+pub(crate) const CANNOT_PRINT: &str = "cannot write to standard output";
+
+pub(crate) fn print(bytes: &[u8]) -> anyhow::Result<()> {
+    io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()).context(CANNOT_PRINT)
+}
+
 pub(crate) struct Printer {
+    /// Standard output carries a drawing or a table, so the records go to standard error.
+    pub stands_aside: bool,
     pub style: Style,
     pub progress: Progress,
     pending: Vec<u8>,
@@ -54,6 +62,7 @@ impl Printer {
 
     pub(crate) fn new(style: Style) -> Self {
         Self {
+            stands_aside: false,
             style,
             progress: Progress::new(!style.is_quiet),
             pending: Vec::new(),
@@ -78,10 +87,12 @@ impl Printer {
         if self.pending.is_empty() {
             return Ok(());
         }
-        let print = || io::stdout().write_all(&self.pending).and_then(|()| io::stdout().flush());
-        let outcome = self.progress.0.as_ref().map_or_else(print, |bar| bar.suspend(print));
+        let write = || {
+            if self.stands_aside { Ok(io::stderr().write_all(&self.pending)?) } else { print(&self.pending) }
+        };
+        let outcome = self.progress.0.as_ref().map_or_else(write, |bar| bar.suspend(write));
         self.pending.clear();
-        outcome.context("cannot write to standard output")
+        outcome
     }
 
     /// Writes the summary, with the findings of [`Printer::record`] added to its count.
@@ -89,7 +100,9 @@ impl Printer {
         self.progress.finish();
         summary.findings += self.findings;
         summary.milliseconds = self.started.elapsed().as_millis() as u64;
-        self.record(&Record::Summary(&summary))?;
+        if !self.stands_aside {
+            self.record(&Record::Summary(&summary))?;
+        }
         self.flush()
     }
 }

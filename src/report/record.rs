@@ -44,6 +44,7 @@ pub(crate) enum Record<'r> {
         file: String,
         reason: &'r str,
     },
+    Edge(super::EdgeRecord<'r>),
     Summary(&'r Summary),
 }
 

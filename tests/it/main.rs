@@ -2,12 +2,15 @@
 
 mod support;
 
+mod answers;
 mod conformance;
 mod differential;
+mod import;
 mod inputs;
 mod library;
 mod merge_command;
 mod merge_laws;
+mod nightly;
 mod outside_suites;
 mod producers;
 mod reporting;

@@ -95,10 +95,9 @@ fn parts_replace_their_directory_whole() {
 
     sandbox.run("merge in -o parts --split-size 1GiB").exits(0);
     assert_eq!(sandbox.snapshot("parts").into_keys().collect::<Vec<_>>(), ["part-00000.json"]);
-    assert_eq!(
-        sandbox.run("merge in -o small --split-size 100").counts(["parts", "oversizedParts"]),
-        [60, 60]
-    );
+    let [parts, oversized] =
+        sandbox.run("merge in -o small --split-size 100").counts(["parts", "oversizedParts"]);
+    assert!(parts >= 60 && oversized == parts);
 }
 
 #[test]

@@ -11,12 +11,10 @@ use crate::batch::events::{self, holds_events};
 use crate::batch::pieces::Origin;
 use crate::batch::{display, pipeline, unreadable};
 use crate::cli::Status;
-use crate::cli::options::{Global, InputArguments, InputList, read_text};
+use crate::cli::options::{Global, InputArguments, InputList, read_text, time};
 use crate::cli::tally::Tally;
 use crate::finding::Finding;
-use crate::import::openlineage::{
-    FILE_PREFIX, Reader, Retirement, Rules, Runs, Standing, Update, parse_time,
-};
+use crate::import::openlineage::{FILE_PREFIX, Reader, Retirement, Rules, Runs, Standing, Update};
 use crate::json::encoding;
 use crate::report::Printer;
 
@@ -41,10 +39,6 @@ pub(in crate::cli) struct Arguments {
     /// Remove the documents whose last run is older than this time or date
     #[arg(long, value_name = "TIME", value_parser = time)]
     expire_before: Option<Timestamp>,
-}
-
-fn time(text: &str) -> Result<Timestamp> {
-    parse_time(text).context("expected a time such as 2026-01-31T02:00:00Z, or a date")
 }
 
 fn load_rules(path: &Path) -> Result<Rules> {

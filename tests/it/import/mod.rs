@@ -1,1 +1,4 @@
-// IMPORT_INVALID_EVENT IMPORT_ENTRY_SKIPPED
+mod event_files;
+mod event_lineage;
+mod event_names;
+mod event_state;

@@ -3,6 +3,7 @@
 pub mod cases;
 pub mod command;
 pub mod content;
+pub mod events;
 pub mod mutation;
 
 use std::collections::BTreeSet;

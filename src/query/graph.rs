@@ -1,0 +1,238 @@
+//! The lineage of many documents as one graph, without their statements and evidence.
+
+use std::ops::Range;
+
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use smallvec::SmallVec;
+
+use super::extract::{Extract, Place};
+use super::temporaries;
+use crate::document::{Id, Unit, names};
+use crate::registry::*;
+
+pub(crate) type NodeIndex = u32;
+
+pub(crate) struct Relation {
+    pub dialect: &'static Dialect,
+    /// For a scoped relation, the name of its unit.
+    pub instance: String,
+    pub keys: Box<[Box<str>]>,
+    pub kind: EndpointKind,
+}
+
+impl Relation {
+    pub(crate) fn name(&self) -> String {
+        names::join_keys(self.keys.iter().map(|key| &**key))
+    }
+}
+
+pub(crate) struct GraphNode {
+    pub id: Id,
+    /// The node of its relation, which is its own if it is one.
+    pub root: NodeIndex,
+    pub owner: Option<NodeIndex>,
+    relation: u32,
+    key: Range<usize>,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct UnitName {
+    pub namespace: Option<String>,
+    pub name: String,
+}
+
+impl UnitName {
+    pub(super) fn of(unit: &Unit<'_>) -> Self {
+        Self {
+            namespace: unit.namespace.map(str::to_owned),
+            name: unit.name.map_or_else(|| unit.label(), str::to_owned),
+        }
+    }
+
+    pub(crate) fn label(&self) -> String {
+        self.namespace
+            .as_ref()
+            .map_or_else(|| self.name.clone(), |namespace| format!("{namespace}:{}", self.name))
+    }
+}
+
+/// What one occurrence says.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Flow {
+    pub source: NodeIndex,
+    pub target: NodeIndex,
+    pub kind: FactKind,
+    pub role: Role,
+    pub proof: Proof,
+    pub masking: bool,
+    pub unit: u32,
+}
+
+/// The flows of one fact, taken together.
+pub(crate) struct Edge {
+    pub source: NodeIndex,
+    pub target: NodeIndex,
+    pub kind: FactKind,
+    pub roles: CodeSet<Role>,
+    pub proof: Proof,
+    pub masking: bool,
+    pub units: SmallVec<[u32; 2]>,
+}
+
+#[derive(Default)]
+pub(crate) struct Graph {
+    /// By the key that makes a node the same in every document.
+    pub(super) nodes: IndexMap<Id, GraphNode, RandomState>,
+    relations: Vec<Relation>,
+    text: String,
+    /// Each with the latest `createdAt` of the documents that hold it.
+    pub(super) units: IndexMap<UnitName, Option<jiff::Timestamp>, RandomState>,
+    /// None of them touches a temporary table.
+    pub(super) flows: Vec<Flow>,
+}
+
+#[derive(Default)]
+pub(crate) struct GraphBuilder(Graph);
+
+impl GraphBuilder {
+    pub(crate) fn add(&mut self, extract: Extract) {
+        let (graph, mut nodes) = (&mut self.0, Vec::with_capacity(extract.nodes.len()));
+        graph.nodes.reserve(extract.nodes.len());
+        for node in extract.nodes {
+            let (id, known) = (node.id, graph.nodes.get_index_of(&node.key));
+            nodes.push(known.unwrap_or(graph.nodes.len()) as NodeIndex);
+            let new = match (known, node.place) {
+                (Some(_), _) => continue,
+                (None, Place::Relation(relation)) => {
+                    graph.relations.push(*relation);
+                    GraphNode {
+                        id,
+                        root: graph.nodes.len() as NodeIndex,
+                        owner: None,
+                        relation: graph.relations.len() as u32 - 1,
+                        key: 0..0,
+                    }
+                }
+                (None, Place::Column(owner, key)) => {
+                    let (owner, start) = (nodes[owner as usize], graph.text.len());
+                    graph.text.push_str(&extract.text[key]);
+                    GraphNode { id, owner: Some(owner), key: start..graph.text.len(), ..*graph.node(owner) }
+                }
+            };
+            graph.nodes.insert(node.key, new);
+        }
+        let time = extract.created_at.and_then(|time| time.parse().ok());
+        let unit = |name| {
+            let entry = graph.units.entry(name);
+            let (at, latest) = (entry.index() as u32, entry.or_default());
+            *latest = time.max(*latest);
+            at
+        };
+        let units: Vec<u32> = extract.units.into_iter().map(unit).collect();
+        let renumbered = |flow: Flow| Flow {
+            source: nodes[flow.source as usize],
+            target: nodes[flow.target as usize],
+            unit: units[flow.unit as usize],
+            ..flow
+        };
+        graph.flows.extend(extract.flows.into_iter().map(renumbered));
+    }
+
+    pub(crate) fn finish(self) -> Graph {
+        let mut graph = self.0;
+        if graph.relations.iter().any(|relation| relation.kind == EndpointKind::TempTable) {
+            graph.flows = temporaries::see_through(&graph);
+        }
+        graph
+    }
+}
+
+impl Graph {
+    pub(crate) fn node(&self, node: NodeIndex) -> &GraphNode {
+        &self.nodes[node as usize]
+    }
+
+    pub(crate) fn key_of(&self, node: NodeIndex) -> Id {
+        self.nodes.get_index(node as usize).map(|(key, _)| *key).unwrap_or_default()
+    }
+
+    pub(super) fn all_nodes(&self) -> Range<NodeIndex> {
+        0..self.nodes.len() as NodeIndex
+    }
+
+    pub(crate) fn relation(&self, node: NodeIndex) -> &Relation {
+        &self.relations[self.node(node).relation as usize]
+    }
+
+    pub(super) fn is_temporary(&self, node: NodeIndex) -> bool {
+        self.relation(node).kind == EndpointKind::TempTable
+    }
+
+    pub(crate) fn unit(&self, unit: u32) -> &UnitName {
+        self.units.get_index(unit as usize).map(|(name, _)| name).expect("a flow's unit is in its graph")
+    }
+
+    /// A column and the columns that hold it, innermost first. Nothing for a relation.
+    pub(super) fn columns_from(&self, node: NodeIndex) -> impl Iterator<Item = NodeIndex> {
+        std::iter::successors(Some(node), |&node| self.node(node).owner)
+            .take_while(|&node| self.node(node).owner.is_some())
+    }
+
+    pub(super) fn column_key(&self, column: NodeIndex) -> &str {
+        &self.text[self.node(column).key.clone()]
+    }
+
+    /// The keys of a column, outermost first.
+    pub(super) fn column_keys(&self, node: NodeIndex) -> SmallVec<[&str; 2]> {
+        let mut keys: SmallVec<_> = self.columns_from(node).map(|column| self.column_key(column)).collect();
+        keys.reverse();
+        keys
+    }
+
+    pub(crate) fn column_name(&self, node: NodeIndex) -> Option<String> {
+        self.node(node).owner.map(|_| names::join_keys(self.column_keys(node).into_iter()))
+    }
+
+    /// The relation's name, then the column's.
+    pub(crate) fn name(&self, node: NodeIndex) -> String {
+        self.column_name(node)
+            .into_iter()
+            .fold(self.relation(node).name(), |relation, column| format!("{relation}.{column}"))
+    }
+
+    /// The order of names, which does not depend on the order of the documents.
+    pub(super) fn order(&self, node: NodeIndex) -> impl Ord + Send + use<'_> {
+        let relation = self.relation(node);
+        (&relation.keys, &relation.instance, relation.dialect.name, self.column_keys(node), self.key_of(node))
+    }
+
+    /// Every edge, by source, target and kind.
+    pub(crate) fn edges(&self) -> Vec<Edge> {
+        self.edges_of(self.flows.clone())
+    }
+
+    pub(super) fn edges_of(&self, mut flows: Vec<Flow>) -> Vec<Edge> {
+        let mut nodes: Vec<NodeIndex> = flows.iter().flat_map(|flow| [flow.source, flow.target]).collect();
+        nodes.par_sort_unstable();
+        nodes.dedup();
+        nodes.par_sort_by_cached_key(|&node| self.order(node));
+        let ranks: foldhash::HashMap<NodeIndex, u32> = nodes.into_iter().zip(0..).collect();
+        flows.par_sort_by_cached_key(|flow| (ranks[&flow.source], ranks[&flow.target], flow.kind, flow.unit));
+
+        let edge = |flows: &[Flow]| {
+            let (Flow { source, target, kind, proof, .. }, mut units) =
+                (flows[0], flows.iter().map(|flow| flow.unit).collect::<SmallVec<_>>());
+            units.dedup();
+            units.sort_by_key(|&unit| self.unit(unit));
+            let roles = flows.iter().fold(CodeSet::EMPTY, |roles, flow| roles.with(flow.role));
+            let proof = flows.iter().fold(proof, |strongest, flow| strongest.min(flow.proof));
+            Edge { source, target, kind, roles, proof, masking: flows.iter().all(|flow| flow.masking), units }
+        };
+        flows
+            .chunk_by(|a, b| (a.source, a.target, a.kind) == (b.source, b.target, b.kind))
+            .map(edge)
+            .collect()
+    }
+}

@@ -1,0 +1,12 @@
+//! Answers from valid documents: their edges, a trace through them, and the difference of two sets.
+
+pub(crate) mod diff;
+mod extract;
+mod graph;
+pub(crate) mod lookup;
+pub(crate) mod openlineage;
+mod temporaries;
+pub(crate) mod trace;
+
+pub(crate) use extract::Extract;
+pub(crate) use graph::{Edge, Graph, GraphBuilder, NodeIndex};

@@ -1,0 +1,89 @@
+//! Builds OpenLineage events, and reads back the edges that they gave.
+
+use serde_json::{Value, json};
+
+use super::command::Run;
+use super::{Sandbox, list, text};
+
+/// `namespace|name`, or a name in the namespace `ns`.
+pub fn dataset(names: &str) -> Value {
+    let (namespace, name) = names.split_once('|').unwrap_or(("ns", names));
+    json!({"namespace": namespace, "name": name})
+}
+
+pub fn with_facets(names: &str, facets: Value) -> Value {
+    let mut dataset = dataset(names);
+    dataset["facets"] = facets;
+    dataset
+}
+
+/// A reference to a field, with transformations written as `TYPE/SUBTYPE`.
+pub fn field(names: &str, field: &str, ways: &[&str]) -> Value {
+    let mut input = dataset(names);
+    input["field"] = field.into();
+    let way = |way: &&str| json!({"type": way.split('/').next(), "subtype": way.split('/').nth(1), "masking": way.ends_with("/masked")});
+    input["transformations"] = ways.iter().map(way).collect();
+    input
+}
+
+/// An event on a day of January 2026. `run` is `job` or `job#id`; without an id, each day has its own run.
+pub fn event(kind: &str, day: u32, run: &str, inputs: &[&str], outputs: &[&str]) -> Value {
+    let (job, id) = run.split_once('#').map_or((run, format!("day {day}")), |(job, id)| (job, id.to_owned()));
+    let datasets = |all: &[&str]| all.iter().map(|names| dataset(names)).collect::<Value>();
+    json!({
+        "eventType": kind, "eventTime": format!("2026-01-{day:02}T02:00:00Z"), "run": {"runId": id},
+        "job": {"namespace": "etl", "name": job}, "inputs": datasets(inputs), "outputs": datasets(outputs),
+    })
+}
+
+/// A complete run of the job `job` on the first day.
+pub fn complete(inputs: &[Value], outputs: &[Value]) -> Value {
+    let mut event = event("COMPLETE", 1, "job", &[], &[]);
+    (event["inputs"], event["outputs"]) = (inputs.into(), outputs.into());
+    event
+}
+
+pub fn lines(events: &[Value]) -> String {
+    events.iter().map(|event| format!("{event}\n")).collect()
+}
+
+/// `source:column -> target:column KIND ROLE…`, without what is absent or unspecified.
+pub fn brief(edge: &Value) -> String {
+    let end = |side: &str| {
+        edge[format!("{side}Column")]
+            .as_str()
+            .iter()
+            .fold(text(&edge[side]).to_owned(), |name, column| format!("{name}:{column}"))
+    };
+    let words = list(&edge["roles"])
+        .iter()
+        .map(text)
+        .filter(|role| *role != "UNSPECIFIED")
+        .chain(edge.get("masking").map(|_| "masked"));
+    words.fold(format!("{} -> {} {}", end("source"), end("target"), text(&edge["kind"])), |line, word| {
+        format!("{line} {word}")
+    })
+}
+
+impl Run {
+    pub fn edges(&self) -> Vec<String> {
+        self.of_type("edge").into_iter().map(brief).collect()
+    }
+}
+
+impl Sandbox {
+    /// Imports into `state`.
+    pub fn import(&self, events: &[Value], options: &str) -> Run {
+        self.pipe(lines(events).as_bytes(), &format!("import openlineage - --output state {options}"))
+    }
+
+    pub fn edges(&self) -> Vec<String> {
+        self.run("export edges state").exits(0).edges()
+    }
+}
+
+pub fn imported(events: &[Value]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.import(events, "").exits(0);
+    sandbox
+}
