@@ -1,0 +1,66 @@
+"""Asks a temporary PostgreSQL cluster which columns each query uses."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+
+from sql_corpus import Suite
+
+USED = """
+SELECT v.relname, t.relname || '.' || a.attname
+FROM pg_depend d
+JOIN pg_rewrite r ON d.classid = 'pg_rewrite'::regclass AND r.oid = d.objid
+JOIN pg_class v ON v.oid = r.ev_class AND v.relnamespace = current_schema::regnamespace
+JOIN pg_class t ON d.refclassid = 'pg_class'::regclass AND t.oid = d.refobjid
+JOIN pg_attribute a ON a.attrelid = t.oid AND a.attnum = d.refobjsubid;
+"""
+
+
+def programs() -> Path:
+    # Debian keeps the server's programs off the PATH.
+    found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+    if not found:
+        sys.exit("PostgreSQL is not installed")
+    return Path(found).resolve().parent
+
+
+def used_columns(suite: Suite) -> dict[str, set[str]]:
+    """The `table.column` names in pg_depend, for each query that loads as a view."""
+    # PostgreSQL refuses to run as root.
+    user = "postgres" if os.geteuid() == 0 else None
+    with tempfile.TemporaryDirectory() as directory:
+        if user:
+            shutil.chown(directory, user)
+
+        def call(program: str, *arguments: str, script: str = "") -> str:
+            done = subprocess.run(
+                [programs() / program, *arguments],
+                input=script,
+                cwd=directory,
+                user=user,
+                env={"PGDATA": f"{directory}/data", "PGHOST": directory},
+                capture_output=True,
+                text=True,
+                check=False,
+            )
+            if done.returncode:
+                sys.exit(f"{program} failed: {done.stderr}")
+            return done.stdout
+
+        # The outer SELECT lets a query with repeated column names load.
+        views = "".join(f"CREATE VIEW {n} AS SELECT FROM ({sql}) q;\n" for n, sql in suite.queries.items())
+        call("initdb", "--no-sync", "--auth=trust")
+        call("pg_ctl", "start", "--log=log", "-o", f"-c listen_addresses='' -c fsync=off -k {directory}")
+        try:
+            rows = call("psql", "-XqAt", "postgres", script=suite.ddl() + views + USED)
+        finally:
+            call("pg_ctl", "stop", "--mode=immediate")
+    used = defaultdict(set)
+    for row in rows.splitlines():
+        view, column = row.split("|")
+        used[view].add(column)
+    return dict(used)
