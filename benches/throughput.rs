@@ -54,15 +54,28 @@ fn beside_peers(criterion: &mut Criterion, workload: &workloads::Workload) {
         serde_json::from_slice(bytes).is_ok_and(|value: Value| peer.is_valid(&value))
     });
 
+    bare_tape(&mut group, documents);
+}
+
+fn bare_tape(group: &mut BenchmarkGroup<'_, WallTime>, documents: &[Vec<u8>]) {
     let (mut copy, mut buffers, mut spare) =
         (Vec::new(), simd_json::Buffers::default(), Some(simd_json::Tape::null()));
-    measure(&mut group, "simd-json-tape", documents, documents.len(), |bytes| {
+    measure(group, "simd-json-tape", documents, documents.len(), |bytes| {
         bytes.clone_into(&mut copy);
         let mut tape = spare.take().map_or_else(simd_json::Tape::null, simd_json::Tape::reset);
         let is_json = simd_json::fill_tape(&mut copy, &mut buffers, &mut tape).is_ok();
         spare = Some(tape.reset());
         is_json
     });
+}
+
+fn events(criterion: &mut Criterion) {
+    let events = workloads::events();
+    let (mut group, file) = (group(criterion, "events", &events), events.concat());
+    group.bench_function("import", |bencher| {
+        bencher.iter(|| assert!(!internals::import_openlineage(black_box(&file)).is_empty()))
+    });
+    bare_tape(&mut group, &events);
 }
 
 fn parts_of_the_work(criterion: &mut Criterion, documents: &[Vec<u8>]) {
@@ -94,5 +107,6 @@ fn main() {
     let workloads = workloads::all();
     workloads.iter().for_each(|workload| beside_peers(&mut criterion, workload));
     parts_of_the_work(&mut criterion, &workloads[0].documents);
+    events(&mut criterion);
     criterion.final_summary();
 }

@@ -118,3 +118,20 @@ pub fn import_openlineage(events: &[u8]) -> Vec<Vec<u8>> {
     });
     documents.into_inner().unwrap_or_else(PoisonError::into_inner)
 }
+
+/// The document that `import sql` makes of one text, with the text embedded.
+#[cfg(feature = "sql")]
+pub fn import_sql(text: &str, dialect: &str) -> Option<Vec<u8>> {
+    use crate::import::sql::{Catalog, Language, Settings, Source};
+
+    let settings = Settings {
+        language: Language::named(dialect)?,
+        instance: String::new(),
+        default_catalog: None,
+        default_schema: None,
+        embeds_source: true,
+    };
+    let (sources, given) =
+        ([Source::new("sql".to_owned(), "a.sql".to_owned(), text.to_owned(), None)], Catalog::default());
+    Some(settings.import(&sources[0], &given, &settings.definitions(&sources, &given).0).document)
+}

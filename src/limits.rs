@@ -4,7 +4,8 @@
 /// what simd-json reads.
 pub(crate) const DOCUMENT_BYTES: u64 = 2 << 30;
 
-/// How deep arrays and objects may nest. It bounds every recursion over a JSON value.
+/// How deep arrays and objects may nest. It bounds every recursion over a JSON value, and also how
+/// many levels of a nested column an edge's name has.
 pub(crate) const NESTING: usize = 128;
 
 /// How many findings one document reports unless the caller says otherwise. The rest are counted.
@@ -30,3 +31,36 @@ pub(crate) const EVENT_BYTES: usize = 256 << 20;
 
 /// How many pairs of an input and an output one event may make.
 pub(crate) const EVENT_PAIRS: usize = 10_000_000;
+
+#[cfg(feature = "sql")]
+pub(crate) use sql::*;
+
+#[cfg(feature = "sql")]
+mod sql {
+    /// The largest file of SQL.
+    pub(crate) const SQL_BYTES: usize = 64 << 20;
+
+    /// How many tokens one statement may have.
+    pub(crate) const SQL_TOKENS: usize = 2_000_000;
+
+    /// How deep a statement's brackets may nest.
+    pub(crate) const SQL_BRACKETS: usize = 100;
+
+    /// How deep its expressions and queries may nest, apart from chains of operators.
+    pub(crate) const SQL_PARSER_DEPTH: usize = 500;
+
+    /// How many tokens one chain of operators, or of set operations, may have.
+    pub(crate) const SQL_CHAIN: usize = 50_000;
+
+    /// How many operators the graph of one statement may have.
+    pub(crate) const SQL_NODES: usize = 20_000;
+
+    /// How many links between columns may be made, and then followed, for one statement.
+    pub(crate) const SQL_LINKS: usize = 2_000_000;
+
+    /// How many diagnostics of each severity one statement keeps.
+    pub(crate) const SQL_NOTES: usize = 50;
+
+    /// How often a text is analysed again because the tables that it reads have changed.
+    pub(crate) const SQL_ROUNDS: usize = 1000;
+}

@@ -90,3 +90,30 @@ fn one_in_ten_invalid(plain: &[Vec<u8>]) -> Workload {
         documents,
     }
 }
+
+/// 10,000 OpenLineage events: 250 runs of each of 20 jobs, with column lineage and a facet that is not used.
+pub fn events() -> Vec<Vec<u8>> {
+    let event = |number: usize| {
+        let (run, job) = (number / 2, number / 2 % 20);
+        let dataset = |name: String| json!({"namespace": "snowflake://acme", "name": name});
+        let input = |column| json!({"namespace": "snowflake://acme", "name": format!("shop.raw.t{job}"), "field": column, "transformations": [{"type": "DIRECT", "subtype": "IDENTITY"}]});
+        let fields: Value = (0..10)
+            .map(|at| (format!("column_{at}"), json!({"inputFields": [input(format!("source_{at}"))]})))
+            .collect();
+        let mut output = dataset(format!("shop.mart.t{job}"));
+        output["facets"] = json!({"columnLineage": {"fields": fields}});
+        let properties: Value = (0..20)
+            .map(|at| (format!("spark.setting.{at}"), json!(format!("value {at} of run {run}"))))
+            .collect();
+        let event = json!({
+            "eventType": if number.is_multiple_of(2) { "START" } else { "COMPLETE" },
+            "eventTime": format!("2026-01-01T00:00:00.{number:06}Z"),
+            "run": {"runId": format!("{run:032x}"), "facets": {"spark_properties": {"properties": properties}}},
+            "job": {"namespace": "etl", "name": format!("job_{job}")},
+            "inputs": [dataset(format!("shop.raw.t{job}"))],
+            "outputs": [output],
+        });
+        format!("{event}\n").into_bytes()
+    };
+    (0..10_000).map(event).collect()
+}

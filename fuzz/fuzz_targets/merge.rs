@@ -4,7 +4,8 @@
 use sqllr_batch::{Merger, Refusal, internals};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let mut inputs: Vec<_> = bytes.split(|&byte| byte == b'\n').take(4).filter_map(internals::fix_ids).collect();
+    let mut inputs: Vec<_> =
+        bytes.split(|&byte| byte == b'\n').take(4).filter_map(internals::fix_ids).collect();
     let merger = Merger::new("fuzz", "1");
     let whole = internals::merge_in_shape(&merger, &inputs, |_| None);
     if let Err(Refusal::InvalidInputs(_) | Refusal::NoInput) = whole {
@@ -12,9 +13,14 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     if let Err(Refusal::InvalidResult(verdict)) = &whole {
         // Only a text from one input and spans from another can contradict each other.
-        assert!(verdict.findings.iter().all(|finding| finding.code == sqllr_batch::Code::SemanticSpanOutsideText));
+        assert!(
+            verdict.findings.iter().all(|finding| finding.code == sqllr_batch::Code::SemanticSpanOutsideText)
+        );
     }
-    assert_eq!(internals::merge_in_shape(&merger, &inputs, |range| (range.len() > 1).then_some(range.start + 1)), whole);
+    assert_eq!(
+        internals::merge_in_shape(&merger, &inputs, |range| (range.len() > 1).then_some(range.start + 1)),
+        whole
+    );
     let parts = internals::merge_into_parts(&merger, &inputs, 1 + bytes.len() % 4000);
     assert_eq!(parts.is_ok(), whole.is_ok());
     if let Ok((whole, parts)) = whole.as_ref().map(|merged| (&merged.document, parts.unwrap())) {

@@ -13,7 +13,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Some(fixed) = internals::fix_ids(bytes) {
         let after = Validator::new().validate(&fixed);
         assert!(after.is_valid() || !verdict.is_valid());
-        let is_mendable = |code| matches!(code, Code::IdMismatch | Code::IdSegmentKeyMismatch | Code::SemanticLocalIdentity);
+        let is_mendable = |code| {
+            matches!(code, Code::IdMismatch | Code::IdSegmentKeyMismatch | Code::SemanticLocalIdentity)
+        };
         assert!(!after.findings.iter().any(|finding| is_mendable(finding.code)));
     }
 });

@@ -1,5 +1,6 @@
 //! Getting at the bytes of one document: mapped if it is large, else in a reused buffer.
 
+use std::borrow::Borrow;
 use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, Read};
@@ -53,19 +54,21 @@ pub(crate) fn with_file<T>(
         // One byte more than expected shows, without another call, whether the file has grown.
         let mut buffer = Buffer::of(size + 1)?;
         if (&file).read(buffer.bytes()).is_ok_and(|length| length as u64 == size) {
+            drop(file);
             return unpacked(path, &buffer.bytes()[..size as usize], then);
         }
     }
     let size = file.metadata().map_err(unreadable)?.len();
-    with_range(&file, path, 0..size, mmap, |bytes| unpacked(path, bytes, then))?
+    with_range(file, path, 0..size, mmap, |bytes| unpacked(path, bytes, then))?
 }
 
 fn unpacked<T>(path: &Path, bytes: &[u8], then: impl FnOnce(&[u8]) -> T) -> Result<T, Finding> {
     if Compression::of_content(bytes).is_some() { Ok(then(&decompress(path)?)) } else { Ok(then(bytes)) }
 }
 
+/// An owned `file` is closed before `then` runs, which may need a descriptor of its own.
 pub(super) fn with_range<T>(
-    file: &File,
+    file: impl Borrow<File>,
     path: &Path,
     range: Range<u64>,
     mmap: Mmap,
@@ -76,13 +79,16 @@ pub(super) fn with_range<T>(
         return Err(Finding::too_large());
     }
     if mmap.maps(size)
-        && let Ok(mapping) = Mapping::new(file, path, range.clone())
+        && let Ok(mapping) = Mapping::new(file.borrow(), path, range.clone())
     {
+        drop(file);
         let result = then(&mapping);
         return if mapping.is_intact() { Ok(result) } else { Err(truncated()) };
     }
     let mut buffer = Buffer::of(size)?;
-    match file.read_exact_at(buffer.bytes(), range.start) {
+    let outcome = file.borrow().read_exact_at(buffer.bytes(), range.start);
+    drop(file);
+    match outcome {
         Ok(()) => Ok(then(buffer.bytes())),
         Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Err(truncated()),
         Err(error) => Err(unreadable(error)),

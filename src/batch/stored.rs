@@ -109,7 +109,7 @@ impl Inputs for Stored<'_> {
         match location {
             Location::File { size } => read::with_file(path, *size, self.mmap, then),
             Location::InFile(range) => {
-                read::with_range(&File::open(path).map_err(unreadable)?, path, range.clone(), self.mmap, then)
+                read::with_range(File::open(path).map_err(unreadable)?, path, range.clone(), self.mmap, then)
             }
             Location::InSpool(range) => {
                 read::with_range(&self.spool, Path::new(""), range.clone(), self.mmap, then)

@@ -7,6 +7,7 @@ mod export;
 mod fmt;
 mod generate;
 mod import;
+mod manual;
 mod merge;
 mod options;
 mod tally;
@@ -42,7 +43,12 @@ impl Status {
     }
 }
 
-const EXIT_CODES: &str = "\
+const EPILOGUE: &str = "\
+Examples:
+  sqllr-batch import openlineage events --output lineage
+  sqllr-batch validate './lineage/**/*.json' --jobs 32
+  sqllr-batch merge lineage --output warehouse.json
+
 Exit codes:
   0  all is well
   1  error findings, a refused merge, or a difference
@@ -51,7 +57,7 @@ Exit codes:
 
 /// Validate and merge large sets of SQL-LR lineage documents
 #[derive(Parser)]
-#[command(name = "sqllr-batch", version, after_help = EXIT_CODES, max_term_width = 110)]
+#[command(name = "sqllr-batch", version, after_help = EPILOGUE, max_term_width = 110)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -72,6 +78,16 @@ enum Command {
     Fmt(fmt::Arguments),
     Explain(explain::Arguments),
     Generate(generate::Arguments),
+    /// Print a script that completes commands and flags in a shell
+    #[command(
+        after_help = "Example:\n  sqllr-batch completions bash > ~/.local/share/bash-completion/completions/sqllr-batch"
+    )]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page
+    #[command(after_help = "Example:\n  sqllr-batch man > ~/.local/share/man/man1/sqllr-batch.1")]
+    Man,
 }
 
 /// Runs the command line of this process.
@@ -94,6 +110,8 @@ fn run(Arguments { command, global }: Arguments) -> anyhow::Result<Status> {
         Command::Export(arguments) => export::run(arguments, &global),
         Command::Trace(arguments) => trace::run(arguments, &global),
         Command::Diff(arguments) => diff::run(arguments, &global),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man => manual::man_page(),
         Command::Fmt(arguments) => fmt::run(arguments, &global),
         Command::Generate(arguments) => generate::run(&arguments, &global),
         Command::Explain(arguments) => explain::run(&arguments, &global),

@@ -116,6 +116,12 @@ impl<'a> Builder<'a> {
         &self.document
     }
 
+    /// The ref that the next object will get.
+    #[cfg(feature = "sql")]
+    pub(crate) fn next_ref(&self) -> Ref {
+        self.places.len() as Ref
+    }
+
     /// Adds an object that has no id, whatever its own `reference` was, and gives its ref.
     pub(crate) fn add<T: Object<'a>>(&mut self, mut object: T) -> Ref {
         let reference = self.places.len() as Ref;

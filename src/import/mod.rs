@@ -1,8 +1,11 @@
 //! Importers: from other systems' lineage to documents. They take values and return values.
 
+mod dotted;
 pub(crate) mod namespace;
 pub(crate) mod openlineage;
 pub(crate) mod secrets;
+#[cfg(feature = "sql")]
+pub(crate) mod sql;
 
 use crate::document::Id;
 

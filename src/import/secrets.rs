@@ -22,17 +22,20 @@ pub(crate) fn scrub(text: &str) -> String {
         LazyLock::new(|| compile(r"(?is)(?:\?[^/=]*=|%3F[\w.-]*(?:=|%3D)|#[\w.-]*token=).*"));
     static SETTING: LazyLock<Regex> = LazyLock::new(|| {
         compile(
-            r#"(?ix) (?: ^ | [;&,\s]+ )
+            r#"(?ix) (?: ^ | [;&,\s]+ | (?<bracket> \( ) )
             (?: [\w.-]* (?: password | passwd | pwd | secret | token | signature | credentials?
                           | (?: access | account | api | private | secret | auth ) [_.-]? key (?: [_.-]? id )? ) | sig | pass )
             \s* = \s* (?: \{ (?: [^}] | \}\} )* \} | "[^"]*" | '[^']*' | [^;&\s]* )"#,
         )
     });
-    if !text.contains(['@', '=', '%']) {
+    static OPTION: LazyLock<Regex> =
+        LazyLock::new(|| compile(r"(?i)\s*--[\w-]*(?:password|secret|token|key)\s+\S+"));
+    if !text.contains(['@', '=', '%', ' ']) {
         return text.to_owned();
     }
     // Settings go first, as a password among them may hold an `@`.
-    let text = SETTING.replace_all(text, "");
+    let text = OPTION.replace_all(text, "");
+    let text = SETTING.replace_all(&text, "$bracket");
     let text = USER.replace_all(&text, |found: &Captures<'_>| {
         let keeps_all = match found.name("password") {
             Some(password) => is_port_and_path(password.as_str()),
@@ -67,6 +70,8 @@ mod tests {
             ("postgres:/etl:hunter2@db", "postgres:/db"),
             ("s3a://AKIA1:abc/def+g@bucket/key", "s3a://bucket/key"),
             ("https://ghp_token@git.example/repo", "https://git.example/repo"),
+            ("dblink(password=x) b", "dblink( b"),
+            ("load --db-password x --fast", "load --fast"),
             ("etl:hunter2@db:3306", "db:3306"),
             ("jdbc:oracle:thin:scott/tiger@db:1521", "jdbc:oracle:thin:db:1521"),
             (

@@ -174,10 +174,11 @@ impl Graph {
         self.units.get_index(unit as usize).map(|(name, _)| name).expect("a flow's unit is in its graph")
     }
 
-    /// A column and the columns that hold it, innermost first. Nothing for a relation.
+    /// A column and the columns that hold it, innermost first and as far as the limit. Nothing for a relation.
     pub(super) fn columns_from(&self, node: NodeIndex) -> impl Iterator<Item = NodeIndex> {
         std::iter::successors(Some(node), |&node| self.node(node).owner)
             .take_while(|&node| self.node(node).owner.is_some())
+            .take(crate::limits::NESTING)
     }
 
     pub(super) fn column_key(&self, column: NodeIndex) -> &str {

@@ -17,7 +17,7 @@ const SPEC: &str = "https://openlineage.io/spec/2-0-2/OpenLineage.json#/$defs";
 fn facet(schema: &str, mut members: Value) -> Value {
     let url = match schema {
         "columnLineage" => "https://openlineage.io/spec/facets/1-2-0/ColumnLineageDatasetFacet.json#/$defs/ColumnLineageDatasetFacet".to_owned(),
-        "schema" => "https://openlineage.io/spec/facets/1-1-1/SchemaDatasetFacet.json#/$defs/SchemaDatasetFacet".to_owned(),
+        "schema" => "https://openlineage.io/spec/facets/1-2-0/SchemaDatasetFacet.json#/$defs/SchemaDatasetFacet".to_owned(),
         "lineage" => "https://openlineage.io/spec/facets/1-0-0/LineageFacet.json#/$defs/LineageDatasetFacet".to_owned(),
         _ => format!("{SPEC}/DatasetFacet"),
     };

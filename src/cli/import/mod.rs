@@ -1,6 +1,10 @@
 //! `sqllr-batch import`, and the output directory that its importers share.
 
+#[cfg(feature = "sql")]
+mod dbt;
 mod openlineage;
+#[cfg(feature = "sql")]
+mod sql;
 
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -24,11 +28,19 @@ use crate::validate::Validator;
 #[derive(clap::Subcommand)]
 pub(super) enum Arguments {
     Openlineage(openlineage::Arguments),
+    #[cfg(feature = "sql")]
+    Sql(sql::Arguments),
+    #[cfg(feature = "sql")]
+    Dbt(dbt::Arguments),
 }
 
 pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
     match arguments {
         Arguments::Openlineage(arguments) => openlineage::run(arguments, global),
+        #[cfg(feature = "sql")]
+        Arguments::Sql(arguments) => sql::run(arguments, global),
+        #[cfg(feature = "sql")]
+        Arguments::Dbt(arguments) => dbt::run(&arguments, global),
     }
 }
 

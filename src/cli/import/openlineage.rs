@@ -65,6 +65,7 @@ pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
     let reason = |retirement| match retirement {
         Retirement::Expired => "expired",
         Retirement::Renamed => "renamed",
+        Retirement::Withdrawn => "withdrawn",
     };
     let changes = Changes {
         written,

@@ -4,9 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::Rules;
-use super::dataset::{Dataset, Part};
+use super::dataset::Dataset;
 use super::event::{self, Event, Input, Label, Lineage, SchemaField, each, each_field};
 use crate::finding::Finding;
+use crate::import::dotted::Part;
 use crate::import::secrets::scrub;
 use crate::limits;
 use crate::registry::codes::Code;
@@ -60,6 +61,10 @@ pub(super) struct Content {
 }
 
 impl Content {
+    pub(super) fn names_datasets(&self) -> bool {
+        !self.inputs.is_empty() || !self.outputs.is_empty()
+    }
+
     pub(super) fn of(event: &Event<'_>, rules: &Rules) -> Result<Self, Finding> {
         let mut reading = Reading { rules, content: Self::default(), datasets: HashMap::new() };
         match (&event.job, &event.dataset) {
@@ -104,7 +109,10 @@ impl<'r> Reading<'r> {
     fn job(&mut self, job: &'r event::Job<'_>, event: &'r Event<'_>) -> Result<(), Finding> {
         let names = job.namespace.as_deref().zip(job.name.as_deref().filter(|name| !name.is_empty()));
         let (namespace, name) = names.ok_or_else(|| invalid("`job` needs a `namespace` and a `name`"))?;
-        self.content.job = Some(self.rules.rename_job((scrub(namespace), scrub(name))));
+        let names =
+            Some(self.rules.rename_job((scrub(namespace), scrub(name)))).filter(|(_, name)| !name.is_empty());
+        self.content.job =
+            Some(names.ok_or_else(|| invalid("nothing is left of the job's name after the rules"))?);
         self.content.inputs =
             each(&event.inputs).map(|input| self.mention(input, "inputs")).collect::<Result<_, _>>()?;
         self.content.outputs =
@@ -154,7 +162,8 @@ impl<'r> Reading<'r> {
             .datasets
             .entry((namespace, name))
             .or_insert_with(|| Arc::new(Dataset::named(namespace, name, false, self.rules)));
-        Some(Arc::clone(known))
+        // A rule, or the removal of a secret, may have left nothing of the name.
+        Some(Arc::clone(known)).filter(|dataset| !dataset.parts[0].text.is_empty())
     }
 
     fn referred(
@@ -172,7 +181,9 @@ impl<'r> Reading<'r> {
     fn mention(&mut self, listed: &'r event::Dataset<'_>, member: &str) -> Result<Mention, Finding> {
         let dataset = self.dataset(listed.namespace.as_deref(), listed.name.as_deref());
         let mut mention = Mention::plain(dataset.ok_or_else(|| {
-            invalid(format_args!("a dataset in `{member}` lacks a `namespace` or a `name`"))
+            invalid(format_args!(
+                "a dataset in `{member}` lacks a `namespace` or a `name`, or the rules left none"
+            ))
         })?);
         let Some(facets) = &listed.facets else { return Ok(mention) };
         if let Some(exact) = facets.identity.as_ref().and_then(exact_dataset) {

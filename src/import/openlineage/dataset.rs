@@ -3,36 +3,12 @@
 use std::cmp::Ordering;
 
 use super::Rules;
-use crate::document::builder::Spelling;
 use crate::document::identity::IdHasher;
 use crate::document::{Id, Segment, names};
+use crate::import::dotted::{Part, split_name};
 use crate::import::namespace::{GLUE_PREFIX, Namespace, System};
 use crate::import::secrets::scrub;
 use crate::registry::{Dialect, EndpointKind};
-
-/// One part of a name, without its quotes.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Part {
-    pub text: String,
-    pub quoted: bool,
-}
-
-impl Part {
-    fn bare(text: &str) -> Self {
-        Self { text: text.to_owned(), quoted: false }
-    }
-
-    /// A field's name, which is bare unless it is all in quotes and the system has such a thing.
-    pub(super) fn of_field(text: &str, dialect: &Dialect) -> Self {
-        let quoted =
-            split_name(text).filter(|parts| dialect.name != "generic" && parts.len() == 1 && parts[0].quoted);
-        quoted.and_then(|mut parts| parts.pop()).unwrap_or_else(|| Self::bare(text))
-    }
-
-    pub(super) fn spelling(&self) -> Spelling<'_> {
-        Spelling { text: &self.text, quoted: self.quoted }
-    }
-}
 
 /// How good a name is for a table that also has other names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -91,6 +67,15 @@ impl Dataset {
             _ => EndpointKind::Relation,
         };
         table.unwrap_or_else(|| Self::generic(namespace.whole(), &name, kind))
+    }
+
+    /// Whether two names are spellings of one dataset.
+    pub(super) fn is_same_name(namespace: &str, one: &str, other: &str) -> bool {
+        let namespace = Namespace::parse(namespace);
+        let System::Database(dialect) = namespace.system else { return one == other };
+        let [one_id, other_id] =
+            [one, other].map(|name| Self::table(&namespace, name, dialect).map(|table| table.id));
+        one == other || (one_id.is_some() && one_id == other_id)
     }
 
     fn table(namespace: &Namespace, name: &str, dialect: &str) -> Option<Self> {
@@ -183,33 +168,4 @@ fn locate(mut namespace: Namespace, mut name: String, is_table: bool) -> (Namesp
         path.trim_end_matches('/')
     };
     (namespace, if path.is_empty() { "/".to_owned() } else { path.to_owned() })
-}
-
-/// The parts of a dotted name, or `None` if a quote is not closed. A leading empty part is a missing catalog.
-fn split_name(name: &str) -> Option<Vec<Part>> {
-    let mut characters = name.trim_start_matches('.').chars().peekable();
-    let mut parts = Vec::new();
-    loop {
-        let mut part = Part::bare("");
-        if let Some(open) = characters.next_if(|each| matches!(each, '"' | '`' | '[')) {
-            let close = if open == '[' { ']' } else { open };
-            part.quoted = true;
-            loop {
-                match characters.next()? {
-                    each if each == close && characters.next_if_eq(&close).is_none() => break,
-                    each => part.text.push(each),
-                }
-            }
-        }
-        while let Some(each) = characters.next_if(|&each| !part.quoted && each != '.') {
-            let escaped = characters.next_if(|next| each == '\\' && matches!(next, '.' | '\\'));
-            part.text.push(escaped.unwrap_or(each));
-        }
-        parts.push(part);
-        match characters.next() {
-            None => return Some(parts),
-            Some('.') => {}
-            Some(_) => return None,
-        }
-    }
 }

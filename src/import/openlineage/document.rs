@@ -6,10 +6,11 @@ use std::sync::Arc;
 use bumpalo::Bump;
 use foldhash::HashMap;
 
-use super::dataset::{Dataset, Part};
+use super::dataset::Dataset;
 use super::draft::{Draft, Drafts};
 use crate::document::builder::{Builder, Evidence, Spelling};
 use crate::document::*;
+use crate::import::dotted::Part;
 use crate::json::Value;
 use crate::registry::*;
 
@@ -22,6 +23,9 @@ pub(super) const PATH_KEY: &str = "openlineage.symlink";
 /// The diagnostic on an output of which the run names no source, and does not say that it has none.
 pub(super) const NO_LINEAGE: &str = "NO_LINEAGE_STATED";
 
+/// The diagnostic that tells which unfinished run a document is from. No unit owns it, so it is in no id.
+pub(super) const UNFINISHED_RUN: &str = "UNFINISHED_RUN_DIGEST";
+
 /// How many unpaired inputs a diagnostic names.
 const NAMED_INPUTS: usize = 10;
 
@@ -32,7 +36,18 @@ impl<'r> Drafts<'r> {
     pub(super) fn document(&self, draft: &Draft<'r>) -> (usize, Vec<u8>) {
         let arena = Bump::new();
         let revision = revision(self.build(draft, &arena, None).document(), self.run.is_complete);
-        let builder = self.build(draft, &arena, Some(arena.alloc_str(&revision)));
+        let mut builder = self.build(draft, &arena, Some(arena.alloc_str(&revision)));
+        if !self.run.is_complete {
+            let (severity, message) = (DiagnosticSeverity::Info, arena.alloc_str(&self.run.id.to_string()));
+            builder.add(Diagnostic {
+                reference: 0,
+                subject: None,
+                code: UNFINISHED_RUN,
+                severity,
+                message,
+                span: None,
+            });
+        }
         (
             builder.document().occurrences.len(),
             builder.finish(Some(arena.alloc_str(&self.run.time.to_string()))),

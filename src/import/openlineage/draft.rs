@@ -7,10 +7,11 @@ use foldhash::HashMap;
 
 use super::FILE_PREFIX;
 use super::content::{Edge, Mention};
-use super::dataset::{Dataset, Part};
+use super::dataset::Dataset;
 use super::links::Links;
 use super::runs::DistinctRun;
 use crate::document::Id;
+use crate::import::dotted::Part;
 use crate::import::file_name;
 use crate::registry::{SegmentRole, WriteMode};
 
@@ -120,10 +121,9 @@ impl<'r> Drafts<'r> {
 
     /// A field as a column, or as a path of columns where the schema shows it nested.
     pub(super) fn field(&self, node: &Dataset, name: &str) -> Vec<Part> {
-        let nested = self
-            .known(node)
-            .filter(|_| name.contains('.'))
-            .and_then(|known| known.nested_fields.get(&field_key(node, name)));
+        let own = || self.known(node)?.nested_fields.get(&field_key(node, name)).copied();
+        let nested =
+            name.contains('.').then(|| own().or_else(|| self.links.nested_field(node, name))).flatten();
         nested.map_or_else(
             || vec![Part::of_field(name, node.dialect)],
             |path| path.iter().map(|step| Part::of_field(step, node.dialect)).collect(),

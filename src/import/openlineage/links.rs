@@ -1,4 +1,4 @@
-//! Symlinks: which table a path stands for.
+//! What all events and stored documents together say: which table a path stands for, and which fields are nested.
 
 use std::cmp::Ordering;
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::content::Mention;
 use super::dataset::{Dataset, Merit};
 use crate::document::Id;
-use crate::registry::EndpointKind;
+use crate::registry::{Dialect, EndpointKind, SegmentRole};
 
 /// A path, and a table that lives there.
 pub(super) type Link = (Arc<Dataset>, Arc<Dataset>);
@@ -31,13 +31,21 @@ impl Mention {
     }
 }
 
-/// What all events and all stored documents say of each path: its best table, and whether it has a rival.
 #[derive(Default)]
-pub(super) struct Links(HashMap<Id, (Arc<Dataset>, bool)>);
+pub(super) struct Links {
+    /// For each path its best table, and whether that has a rival.
+    tables: HashMap<Id, (Arc<Dataset>, bool)>,
+    /// By the relation and the key of the dotted name.
+    nested_fields: HashMap<(Id, String), Vec<String>>,
+}
+
+fn field_key(relation: Id, dialect: &Dialect, dotted: &str) -> (Id, String) {
+    (relation, dialect.key(SegmentRole::Column, false, dotted).into_owned())
+}
 
 impl Links {
     pub(super) fn add(&mut self, (path, table): Link) {
-        let (best, has_rival) = self.0.entry(path.id).or_insert_with(|| (Arc::clone(&table), false));
+        let (best, has_rival) = self.tables.entry(path.id).or_insert_with(|| (Arc::clone(&table), false));
         match table.merit().cmp(&best.merit()) {
             Ordering::Less => {}
             Ordering::Equal => {
@@ -47,9 +55,23 @@ impl Links {
         }
     }
 
+    pub(super) fn add_nested_field(&mut self, relation: Id, dialect: &Dialect, path: &[String]) {
+        let known = self
+            .nested_fields
+            .entry(field_key(relation, dialect, &path.join(".")))
+            .or_insert_with(|| path.to_vec());
+        if path < known.as_slice() {
+            *known = path.to_vec();
+        }
+    }
+
+    pub(super) fn nested_field(&self, relation: &Dataset, dotted: &str) -> Option<&[String]> {
+        self.nested_fields.get(&field_key(relation.id, relation.dialect, dotted)).map(Vec::as_slice)
+    }
+
     /// The table at a path, unless several live there.
     pub(super) fn table_at(&self, path: &Dataset) -> Option<&Arc<Dataset>> {
-        self.0.get(&path.id).filter(|(_, has_rival)| !has_rival).map(|(table, _)| table)
+        self.tables.get(&path.id).filter(|(_, has_rival)| !has_rival).map(|(table, _)| table)
     }
 
     /// The one node that a mention stands for. Its own symlink to a database outranks what others say.

@@ -73,7 +73,10 @@ impl Recorder {
 
 /// An instant in any spelling of ISO 8601. One without a zone is taken as UTC.
 pub(crate) fn parse_time(text: &str) -> Option<Timestamp> {
-    let text = text.trim();
+    // Digits beyond nanoseconds are dropped.
+    let (whole, rest) = text.trim().split_once('.').unwrap_or((text.trim(), ""));
+    let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
+    let text = if digits > 9 { &format!("{whole}.{}{}", &rest[..9], &rest[digits..]) } else { text.trim() };
     let in_utc = || jiff::tz::Offset::UTC.to_timestamp(text.parse().ok()?).ok();
     let earliest = Timestamp::from_second(-62_167_219_200).ok()?;
     text.parse().ok().or_else(in_utc).filter(|&time| time >= earliest)
@@ -152,21 +155,31 @@ impl Reader {
                     .as_deref()
                     .filter(|id| !id.is_empty())
                     .ok_or_else(|| invalid("`run` has no `runId`"))?;
-                recorder.id_of((0_u8, &content.job, id))
+                // Stored documents have this id, so it must not rest on how Rust hashes.
+                let parts =
+                    content.job.iter().flat_map(|(namespace, name)| [namespace.as_str(), name]).chain([id]);
+                recorder.0.clear();
+                parts.for_each(|part| json::write::string(&mut recorder.0, part));
+                Id::of(&recorder.0)
             }
             _ => recorder.id_of((
-                1_u8,
                 &content.job,
                 time,
                 content.job.is_none().then(|| content.outputs[0].dataset.id),
             )),
         };
+        // Metadata may follow long after a run, and must not make it newer than the runs since.
+        let is_afterthought = is("OTHER") && !content.names_datasets();
+        let time = if is_afterthought { Timestamp::MIN } else { time };
         Ok(Observation { run, time, progress, content })
     }
 }
 
 /// Where reading can go on: after the closing bracket, or else at the next line that starts as this event did.
 fn end_of_bad_event(bytes: &[u8], start: usize) -> usize {
+    if bytes[start] != b'{' {
+        return end_of_other_text(bytes, start);
+    }
     let indentation = bytes[..start].iter().rev().take_while(|&&byte| matches!(byte, b' ' | b'\t')).count();
     let is_first_on_line = start == indentation || bytes[start - indentation - 1] == b'\n';
     let next_event =
@@ -178,12 +191,24 @@ fn end_of_bad_event(bytes: &[u8], start: usize) -> usize {
     loop {
         let end = bytes.len().min(start + stretch);
         let next = find_next(end);
-        let own_end = value_end(&bytes[..next.unwrap_or(end)], start).filter(|_| bytes[start] == b'{');
+        let own_end = value_end(&bytes[..next.unwrap_or(end)], start);
         match own_end.or(next) {
             None if end < bytes.len() => stretch *= 2,
             found => return found.unwrap_or(end),
         }
     }
+}
+
+/// After a lone value in an array, or else at the next line that starts as an event or an array does.
+fn end_of_other_text(bytes: &[u8], start: usize) -> usize {
+    let is_element = |&end: &usize| {
+        let is_value = serde_json::from_slice::<serde::de::IgnoredAny>(&bytes[start..end]).is_ok();
+        is_value && matches!(bytes.get(json::skip_space(bytes, end)), Some(b',' | b']'))
+    };
+    let opens =
+        |&line: &usize| matches!(bytes[line..].iter().find(|byte| !b" \t".contains(byte)), Some(b'{' | b'['));
+    let mut lines = memchr::memchr_iter(b'\n', &bytes[start..]).map(|at| start + at + 1);
+    value_end(bytes, start).filter(is_element).or_else(|| lines.find(opens)).unwrap_or(bytes.len())
 }
 
 /// The finding for an event that does not parse, placed within `event`. It repeats none of the event's text.

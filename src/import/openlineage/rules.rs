@@ -3,6 +3,7 @@
 use regex::Regex;
 use serde::Deserialize;
 
+use super::dataset::Dataset;
 use crate::import::namespace::Namespace;
 
 #[derive(Deserialize)]
@@ -58,13 +59,13 @@ impl Rules {
     /// Each rule sees the result of those before it. A dataset's namespace comes normalised.
     pub(super) fn rename_dataset(&self, names: (String, String)) -> (String, String) {
         self.dataset.iter().fold(names, |names, rule| {
-            let (namespace, name) = rule.apply(names);
+            let (namespace, name) = rule.apply(names, Dataset::is_same_name);
             (if rule.to_namespace.is_some() { Namespace::parse(&namespace).whole() } else { namespace }, name)
         })
     }
 
     pub(super) fn rename_job(&self, names: (String, String)) -> (String, String) {
-        self.job.iter().fold(names, |names, rule| rule.apply(names))
+        self.job.iter().fold(names, |names, rule| rule.apply(names, |_, a, b| a == b))
     }
 }
 
@@ -86,14 +87,20 @@ impl Rule {
         }
     }
 
-    fn apply(&self, (namespace, name): (String, String)) -> (String, String) {
-        let matches = |text: &str, exact: &Option<String>, pattern: &Option<Pattern>| {
-            exact.as_ref().is_none_or(|exact| exact == text)
-                && pattern.as_ref().is_none_or(|pattern| pattern.0.is_match(text))
+    /// `is_same` compares two names within a namespace.
+    fn apply(
+        &self,
+        (namespace, name): (String, String),
+        is_same: fn(&str, &str, &str) -> bool,
+    ) -> (String, String) {
+        let matches = |text: &str, pattern: &Option<Pattern>| {
+            pattern.as_ref().is_none_or(|pattern| pattern.0.is_match(text))
         };
-        if !matches(&namespace, &self.namespace, &self.namespace_pattern)
-            || !matches(&name, &self.name, &self.name_pattern)
-        {
+        let applies = self.namespace.as_ref().is_none_or(|exact| *exact == namespace)
+            && self.name.as_ref().is_none_or(|exact| is_same(&namespace, exact, &name))
+            && matches(&namespace, &self.namespace_pattern)
+            && matches(&name, &self.name_pattern);
+        if !applies {
             return (namespace, name);
         }
         let rewrite = |text: String, pattern: &Option<Pattern>, to: &Option<String>| match (pattern, to) {

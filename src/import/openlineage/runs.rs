@@ -32,6 +32,7 @@ pub(crate) struct Runs(HashMap<Id, Run>);
 pub(super) struct DistinctRun {
     /// From the earliest to the latest. Never empty.
     pub contents: Vec<Arc<Content>>,
+    pub id: Id,
     pub is_complete: bool,
     pub time: Timestamp,
     pub events: u64,
@@ -75,20 +76,28 @@ impl Runs {
         self.0.is_empty()
     }
 
+    /// Whether the run has failed, or has completed and names its datasets again.
+    pub(super) fn has_ended(&self, run: Id) -> bool {
+        let names_datasets = |run: &Run| run.contents.iter().any(|(_, content)| content.names_datasets());
+        self.0.get(&run).is_some_and(|run| {
+            run.progress == Progress::Failed || (run.progress == Progress::Complete && names_datasets(run))
+        })
+    }
+
     pub(super) fn into_distinct(
         self,
         expire_before: Option<Timestamp>,
         accounts: &mut Accounts,
     ) -> Vec<DistinctRun> {
         let mut distinct: HashMap<(bool, Vec<*const Content>), DistinctRun> = HashMap::default();
-        for mut run in self.0.into_values() {
+        for (id, mut run) in self.0 {
             run.drop_repeats();
             run.contents.sort_unstable();
             let time = run.contents.last().map_or(Timestamp::MIN, |last| last.0);
             let contents: Vec<_> = run.contents.into_iter().map(|(_, content)| content).collect();
             if run.progress == Progress::Failed {
                 accounts.failed += run.events;
-            } else if contents.iter().all(|content| content.inputs.is_empty() && content.outputs.is_empty()) {
+            } else if !contents.iter().any(|content| content.names_datasets()) {
                 accounts.without_lineage += run.events;
             } else if expire_before.is_some_and(|limit| time < limit) {
                 accounts.expired += run.events;
@@ -97,11 +106,11 @@ impl Runs {
                     run.progress == Progress::Complete || contents.iter().any(|content| content.is_streaming);
                 let key = (is_complete, contents.iter().map(Arc::as_ptr).collect());
                 let newest =
-                    distinct.entry(key).or_insert(DistinctRun { contents, is_complete, time, events: 0 });
+                    distinct.entry(key).or_insert(DistinctRun { contents, id, is_complete, time, events: 0 });
                 if time > newest.time {
                     accounts.superseded += std::mem::take(&mut newest.events);
-                    newest.time = time;
                 }
+                (newest.time, newest.id) = (newest.time, newest.id).max((time, id));
                 *if time == newest.time { &mut newest.events } else { &mut accounts.superseded } +=
                     run.events;
             }

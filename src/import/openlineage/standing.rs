@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::dataset::{Dataset, Part};
-use super::document::{NO_LINEAGE, PATH_KEY};
+use super::dataset::Dataset;
+use super::document::{NO_LINEAGE, PATH_KEY, UNFINISHED_RUN};
 use super::links::Link;
 use super::parse_time;
 use crate::document::*;
-use crate::registry::{Coverage, EndpointKind};
+use crate::import::dotted::Part;
+use crate::registry::{Coverage, Dialect, EndpointKind};
 
 /// Stated lineage outranks none, then a complete run an unfinished one, then the newer the older.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,7 +26,10 @@ pub(crate) struct Standing {
     /// Decides between equal ranks, so that a run seen again in part does not replace the whole.
     pub(super) flows: usize,
     pub(super) digest: Digest,
+    pub(super) unfinished_run: Option<Id>,
     pub(super) links: Vec<Link>,
+    /// Each nested field with its relation's id.
+    pub(super) nested_fields: Vec<(Id, &'static Dialect, Vec<String>)>,
 }
 
 #[derive(serde::Deserialize)]
@@ -63,6 +67,29 @@ impl Standing {
             .filter(|annotation| annotation.key == PATH_KEY)
             .filter_map(link)
             .collect();
-        Self { rank, flows: document.occurrences.len(), digest: Digest::of(bytes), links }
+        let marker = document.diagnostics.iter().find(|diagnostic| diagnostic.code == UNFINISHED_RUN);
+        let unfinished_run =
+            marker.and_then(|marker| Id::from_hex(marker.message.as_bytes().try_into().ok()?));
+        let nested = |column: &Endpoint<'_>| {
+            let owner = index.column(column.owner()?)?;
+            let holders = std::iter::successors(Some(owner), |inner| index.column(inner.owner()?))
+                .take(crate::limits::NESTING);
+            let mut path: Vec<String> = [column.name[0].key]
+                .into_iter()
+                .chain(holders.map(|each| each.name[0].key))
+                .map(str::to_owned)
+                .collect();
+            path.reverse();
+            Some((index.root(column.reference)?.id?, index.dialect_of(column.reference)?, path))
+        };
+        let nested_fields = document.endpoints.iter().filter_map(nested).collect();
+        Self {
+            rank,
+            flows: document.occurrences.len(),
+            digest: Digest::of(bytes),
+            unfinished_run,
+            links,
+            nested_fields,
+        }
     }
 }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::draft::Drafts;
 use super::links::Links;
-use super::runs::{Accounts, Runs};
+use super::runs::{Accounts, DistinctRun, Runs};
 use super::standing::{Rank, Standing};
 use crate::document::Digest;
 
@@ -18,6 +18,8 @@ pub(crate) enum Retirement {
     Expired,
     /// Its output was known by a path, and a newer document has it by the table's name.
     Renamed,
+    /// It is from an unfinished run that has since failed, or has ended without this output.
+    Withdrawn,
 }
 
 #[derive(Default)]
@@ -51,16 +53,12 @@ impl Update {
         let expired = stored
             .extract_if(.., |_, standing| expire_before.is_some_and(|limit| standing.rank.time < limit));
         update.retired = expired.map(|(name, _)| (name, Retirement::Expired)).collect();
+        let ended = stored
+            .extract_if(.., |_, standing| standing.unfinished_run.is_some_and(|run| runs.has_ended(run)));
+        update.retired.extend(ended.map(|(name, _)| (name, Retirement::Withdrawn)));
         let runs = runs.into_distinct(expire_before, &mut update.accounts);
 
-        let (mut links, mut met) = (Links::default(), HashSet::default());
-        let contents = runs
-            .iter()
-            .flat_map(|run| &run.contents)
-            .filter(|content| met.insert(std::sync::Arc::as_ptr(content)));
-        let mentions = contents.flat_map(|content| content.inputs.iter().chain(&content.outputs));
-        let remembered = stored.values_mut().flat_map(|standing| std::mem::take(&mut standing.links));
-        mentions.flat_map(|mention| mention.links()).chain(remembered).for_each(|link| links.add(link));
+        let links = shared_knowledge(&runs, &stored);
 
         let drafts: Vec<Drafts<'_>> = runs.par_iter().map(|run| Drafts::of(run, &links)).collect();
         let best = best_candidates(&drafts);
@@ -93,6 +91,27 @@ impl Update {
         }
         Ok(update)
     }
+}
+
+fn shared_knowledge(runs: &[DistinctRun], stored: &BTreeMap<String, Standing>) -> Links {
+    let (mut links, mut met) = (Links::default(), HashSet::default());
+    let contents = runs
+        .iter()
+        .flat_map(|run| &run.contents)
+        .filter(|content| met.insert(std::sync::Arc::as_ptr(content)));
+    let mentions: Vec<_> =
+        contents.flat_map(|content| content.inputs.iter().chain(&content.outputs)).collect();
+    let remembered = stored.values().flat_map(|standing| standing.links.iter().cloned());
+    mentions.iter().flat_map(|mention| mention.links()).chain(remembered).for_each(|link| links.add(link));
+    for mention in mentions.into_iter().filter(|mention| !mention.nested_fields.is_empty()) {
+        let node = std::sync::Arc::clone(links.resolve(mention));
+        mention.nested_fields.iter().for_each(|path| links.add_nested_field(node.id, node.dialect, path));
+    }
+    stored
+        .values()
+        .flat_map(|standing| &standing.nested_fields)
+        .for_each(|(relation, dialect, path)| links.add_nested_field(*relation, dialect, path));
+    links
 }
 
 /// For each file, the highest rank and the drafts that have it.

@@ -99,3 +99,16 @@ fn an_event_of_25_megabytes_is_read() {
     large["run"]["facets"] = json!({"plan": "x".repeat(25 << 20)});
     assert_eq!(imported(&[event("COMPLETE", 1, "small", &["b"], &["t"]), large]).edges().len(), 2);
 }
+
+#[test]
+fn what_is_not_an_event_costs_no_event() {
+    let good = event("COMPLETE", 1, "job", &["a"], &["t"]);
+    for text in [
+        json!([good, null, good]).to_string(),
+        json!([good, "x", good]).to_string(),
+        format!("exported at noon\n{:#}", json!([good, good])),
+    ] {
+        let run = Sandbox::new().pipe(text.as_bytes(), "import openlineage - --output state").exits(1);
+        assert_eq!(run.counts(["used", "rejected"]), [2, 1], "{text}");
+    }
+}

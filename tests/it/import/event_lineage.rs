@@ -171,3 +171,20 @@ fn sql_is_kept_only_on_request() {
     sandbox.import(&[event], "--embed-source").exits(0);
     assert_eq!(documents(&sandbox)[0]["units"][0]["text"], "SELECT 'private'");
 }
+
+#[test]
+fn a_field_that_one_job_shows_nested_is_nested_for_the_next() {
+    let lineage = |column: &str, input| json!({"fields": {column: {"inputFields": [input]}}});
+    let schema = json!({"fields": [{"name": "s", "fields": [{"name": "f"}]}]});
+    let writer = complete(
+        &[],
+        &[with_facets("t", json!({"schema": schema, "columnLineage": lineage("s.f", field("a", "x", &[]))}))],
+    );
+    let reader =
+        complete(&[], &[with_facets("u", json!({"columnLineage": lineage("y", field("t", "s.f", &[]))}))]);
+    let later = imported(std::slice::from_ref(&writer));
+    later.import(std::slice::from_ref(&reader), "").exits(0);
+    for sandbox in [later, imported(&[writer, reader])] {
+        assert_eq!(sandbox.run("trace a.x state").edges(), ["a:x -> t:s.f DEPENDS", "t:s.f -> u:y DEPENDS"]);
+    }
+}

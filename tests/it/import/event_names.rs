@@ -173,3 +173,18 @@ fn secrets_reach_no_document_file_name_or_record() {
         assert_eq!(sandbox.edges().len(), 3);
     }
 }
+
+#[test]
+fn a_rule_fits_every_spelling_of_a_table_and_may_not_empty_a_name() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "names.toml",
+        "[[dataset]]\nname = 'D.S.OLD'\nto-name = 'D.S.NEW'\n[[dataset]]\nname = 'gone'\nto-name = ''",
+    );
+    let events = [
+        event("COMPLETE", 1, "job", &["snowflake://a|d.s.old"], &["t"]),
+        event("COMPLETE", 1, "other", &["gone"], &["t"]),
+    ];
+    sandbox.import(&events, "--names names.toml").exits(1).says("the rules left none");
+    assert_eq!(sandbox.edges(), ["D.S.NEW -> t DEPENDS"]);
+}

@@ -86,7 +86,7 @@ fn times_are_compared_as_instants() {
     };
     let older = [
         "2026-01-01T19:59:00+10:00",
-        "2026-01-01T09:59:59.999999999Z",
+        "2026-01-01T09:59:59.999999999999Z",
         "2026-01-01 09:59:59",
         "2026-01-01T10:59:00+0100",
     ];
@@ -184,4 +184,27 @@ fn the_public_events_import_validate_and_merge_alike_for_any_jobs() {
         [1, 2],
         "Hive, then Spark and another job"
     );
+}
+
+#[test]
+fn an_unfinished_run_is_withdrawn_once_it_ends_otherwise() {
+    let start = event("START", 1, "job#1", &["a"], &[]);
+    for (end, expected) in
+        [("COMPLETE", &["a -> t DEPENDS", "x -> y DEPENDS"][..]), ("FAIL", &["x -> y DEPENDS"])]
+    {
+        let sandbox = imported(&[start.clone(), event("START", 1, "job#2", &["x"], &["y"])]);
+        let run = sandbox.import(&[start.clone(), event(end, 2, "job#1", &[], &["t"])], "").exits(0);
+        assert_eq!(run.members("retired", "reason"), ["withdrawn"]);
+        assert_eq!(sandbox.edges(), expected);
+    }
+}
+
+#[test]
+fn late_metadata_does_not_revive_an_old_run() {
+    let events = [
+        event("COMPLETE", 1, "job#1", &["a"], &["t"]),
+        event("COMPLETE", 2, "job#2", &["b"], &["t"]),
+        event("OTHER", 3, "job#1", &[], &[]),
+    ];
+    assert_eq!(imported(&events).edges(), ["b -> t DEPENDS"]);
 }

@@ -1,4 +1,10 @@
+#[cfg(feature = "sql")]
+mod dbt;
 mod event_files;
 mod event_lineage;
 mod event_names;
 mod event_state;
+#[cfg(feature = "sql")]
+mod sql_cases;
+#[cfg(feature = "sql")]
+mod sql_files;

@@ -1,0 +1,351 @@
+//! Statements that make, change or remove tables, and plain queries, which make a result.
+
+use std::sync::Arc;
+
+use sqlparser::ast::*;
+
+use super::expression::name_parts;
+use super::query::first_select;
+use super::{Analyser, idents};
+use crate::document::builder::Spelling;
+use crate::import::sql::catalog::{Alteration, Definition};
+use crate::import::sql::emit::Analysed;
+use crate::import::sql::flows::flows;
+use crate::import::sql::name::{Name, table_key};
+use crate::import::sql::plan::{Doubt, Link, NodeId, Note, Plan, Table, TableHome};
+use crate::import::sql::tokens::Bytes;
+use crate::registry::{Basis, Coverage, EndpointKind, Operator, StatementKind, WriteMode};
+
+/// The table that a tool such as dbt makes of a query.
+pub(in crate::import::sql) struct Target {
+    pub name: Vec<Name>,
+    pub kind: EndpointKind,
+    pub mode: WriteMode,
+    /// The columns of a table that is not made by a query.
+    pub columns: Vec<Name>,
+    /// The tables that the tool says it is made from.
+    pub parents: Vec<Vec<Name>>,
+}
+
+fn lasting(name: Vec<Name>, kind: EndpointKind) -> Table {
+    Table { name, home: TableHome::Lasting(kind), definition: None, is_completed: false }
+}
+
+impl Target {
+    /// A statement with what the tool itself knows, if none of `statements` has written the table.
+    pub(in crate::import::sql) fn fallback(&self, statements: &[Analysed]) -> Option<Analysed> {
+        let is_written = statements
+            .iter()
+            .flat_map(|statement| &statement.plan.writes)
+            .any(|(table, _)| table.name == self.name);
+        let (mut plan, mut table) = (Plan::default(), lasting(self.name.clone(), self.kind));
+        table.definition = Some(Arc::new(Definition::new(self.name.clone(), [], true, Basis::Ddl)));
+        plan.definitions.push((table.clone(), self.columns.clone()));
+        plan.writes.push((table.clone(), self.mode));
+        if !self.parents.is_empty() {
+            let scans = self
+                .parents
+                .iter()
+                .map(|parent| (Operator::Scan, lasting(parent.clone(), EndpointKind::Relation)));
+            for (op, table) in scans.chain([(Operator::Write, table)]) {
+                let node = plan.add_node(op, 0);
+                (plan.nodes[node].table, plan.nodes[node].inputs) =
+                    (Some((table, None)), (0..node).filter(|_| op == Operator::Write).collect());
+            }
+            let message =
+                "The model has no SQL that could be analysed, so only the tables that it declares are known."
+                    .to_owned();
+            plan.notes.push(Note { code: "DECLARED_ONLY", message, bytes: None, is_gap: true });
+        }
+        let mut flows = flows(&plan).filter(|_| !is_written)?;
+        flows.iter_mut().for_each(|flow| flow.doubt = Doubt::Guessed);
+        let coverage = if plan.notes.is_empty() { Coverage::Complete } else { Coverage::Partial };
+        Some(Analysed { kind: StatementKind::Job, bytes: None, coverage, plan, flows })
+    }
+}
+
+impl Analyser<'_, '_> {
+    /// `None` for any other statement.
+    pub(super) fn definition(&mut self, statement: &Statement) -> Option<StatementKind> {
+        match statement {
+            Statement::CreateTable(create) => self.create_table(create),
+            Statement::CreateView(view) => {
+                let kind =
+                    if view.materialized { EndpointKind::MaterializedView } else { EndpointKind::View };
+                let table = self.new_table(&idents(&view.name).collect::<Vec<_>>(), kind, view.temporary);
+                self.create_as(
+                    table,
+                    WriteMode::Create,
+                    &view.query,
+                    view.columns.iter().map(|column| self.name(&column.name)).collect(),
+                );
+            }
+            Statement::AlterTable(alter) => return Some(self.alter_table(alter)),
+            Statement::RenameTable(renames) => {
+                renames.iter().for_each(|rename| self.rename_table(&rename.old_name, &rename.new_name));
+                return Some(StatementKind::Alter);
+            }
+            Statement::Drop {
+                object_type:
+                    ObjectType::Table | ObjectType::View | ObjectType::MaterializedView | ObjectType::ForeignTable,
+                names,
+                ..
+            } => {
+                names.iter().for_each(|name| self.drop_table(name, WriteMode::Drop));
+                return Some(StatementKind::Drop);
+            }
+            Statement::Truncate(truncate) => {
+                for target in &truncate.table_names {
+                    let (table, _) = self.named_table(&target.name);
+                    self.plan.writes.push((table, WriteMode::Truncate));
+                }
+                return Some(StatementKind::Delete);
+            }
+            other => {
+                self.change_session(other);
+                return None;
+            }
+        }
+        Some(StatementKind::Create)
+    }
+
+    fn change_session(&mut self, statement: &Statement) {
+        let default = |name: &Ident| Some((name.value.clone(), name.quote_style.is_some()));
+        // A lone name after USE is a schema where databases are schemas, and in Trino, Spark and DuckDB.
+        let is_schema_alone = !self.language.is(&["snowflake", "mssql", "postgres", "redshift"]);
+        let (name, is_schema) = match statement {
+            Statement::Use(Use::Catalog(name)) => (name, false),
+            Statement::Use(Use::Schema(name)) => (name, true),
+            Statement::Use(Use::Database(name) | Use::Object(name)) => (name, is_schema_alone),
+            Statement::Set(Set::SingleAssignment { variable, values, .. })
+                if variable.to_string().eq_ignore_ascii_case("search_path") =>
+            {
+                let is_placeholder = |name: &Ident| name.value == "$user";
+                let schema = |value: &Expr| match value {
+                    Expr::Value(text) => text
+                        .value
+                        .clone()
+                        .into_string()
+                        .and_then(|text| Some(Ident::new(text.split(',').next()?.trim()))),
+                    other => Some((*name_parts(other)?.first()?).clone()),
+                };
+                let first = values
+                    .iter()
+                    .filter_map(schema)
+                    .find(|name| !is_placeholder(name) && !name.value.is_empty());
+                return self.session.defaults.schema = first.as_ref().and_then(default);
+            }
+            Statement::Declare { stmts, .. } => {
+                let names: Vec<_> =
+                    stmts.iter().flat_map(|declare| &declare.names).map(|name| self.name(name).key).collect();
+                return self.session.variables.extend(names);
+            }
+            _ => return,
+        };
+        let defaults = &mut self.session.defaults;
+        match idents(name).collect::<Vec<_>>()[..] {
+            [catalog, schema] => (defaults.catalog, defaults.schema) = (default(catalog), default(schema)),
+            [schema] if is_schema => defaults.schema = default(schema),
+            [catalog] => defaults.catalog = default(catalog),
+            _ => {}
+        }
+    }
+
+    fn new_table(
+        &mut self,
+        parts: &[&Ident],
+        kind: EndpointKind,
+        is_temporary: bool,
+    ) -> (Table, Option<Bytes>) {
+        let schema = self.session.defaults.schema.clone();
+        let mut table = lasting(
+            self.session
+                .defaults
+                .complete(self.language.dialect, &self.spellings(parts.iter().copied(), &schema)),
+            kind,
+        );
+        if is_temporary
+            || table
+                .name
+                .last()
+                .is_some_and(|name| name.text.starts_with('#') && !name.text.starts_with("##"))
+        {
+            table.home = TableHome::Scoped { declared_by: self.ordinal, kind: EndpointKind::TempTable };
+        }
+        (table, self.bytes_of(parts.iter().copied()))
+    }
+
+    /// Records that the statement defines the table, for this document and for later statements.
+    fn define(&mut self, table: &mut Table, columns: Vec<Name>, is_open: bool) {
+        let definition = Definition::new(table.name.clone(), columns.iter().cloned(), is_open, Basis::Ddl);
+        table.definition = Some(Arc::new(definition.clone()));
+        self.session.define(table, definition);
+        self.plan.definitions.push((table.clone(), columns));
+    }
+
+    fn create_table(&mut self, create: &CreateTable) {
+        let kind = if create.external { EndpointKind::ExternalTable } else { EndpointKind::Table };
+        let (mut table, bytes) = self.new_table(
+            &idents(&create.name).collect::<Vec<_>>(),
+            kind,
+            create.temporary || create.volatile,
+        );
+        let own: Vec<Name> = create.columns.iter().map(|column| self.name(&column.name)).collect();
+        if let Some(query) = &create.query {
+            return self.create_as((table, bytes), WriteMode::Create, query, own);
+        } else if let Some(original) = &create.clone {
+            return self.copy_table(original, (table, bytes), WriteMode::Create);
+        }
+        let like = create
+            .like
+            .iter()
+            .map(|(CreateTableLikeKind::Parenthesized(like) | CreateTableLikeKind::Plain(like))| &like.name);
+        let models: Vec<_> = like
+            .chain(create.inherits.iter().flatten())
+            .chain(&create.partition_of)
+            .map(|name| self.named_table(name).0.definition)
+            .collect();
+        let partitions = if let HiveDistributionStyle::PARTITIONED { columns } = &create.hive_distribution {
+            &columns[..]
+        } else {
+            &[]
+        };
+        let copied = models.iter().flatten().flat_map(|model| model.columns.values().cloned());
+        let columns: Vec<Name> =
+            copied.chain(own).chain(partitions.iter().map(|column| self.name(&column.name))).collect();
+        let is_open =
+            columns.is_empty() || models.iter().any(|model| model.as_ref().is_none_or(|model| model.is_open));
+        self.define(&mut table, columns, is_open);
+        self.plan.writes.push((table, WriteMode::Create));
+    }
+
+    /// `listed` renames the query's first columns.
+    fn create_as(
+        &mut self,
+        table: (Table, Option<Bytes>),
+        mode: WriteMode,
+        query: &Query,
+        listed: Vec<Name>,
+    ) {
+        self.session.creating = Some(table_key(&table.0.name));
+        let (source, _) = self.query(query, None, "query");
+        if !listed.is_empty() {
+            self.plan.rename(source, listed);
+        }
+        self.create_from(table, mode, source);
+    }
+
+    /// A column without a name of its own is called `_c` and its position.
+    fn create_from(&mut self, (mut table, bytes): (Table, Option<Bytes>), mode: WriteMode, source: NodeId) {
+        let (columns, mut taken) = (self.plan.visible(source), foldhash::HashSet::default());
+        let name = |(position, &at): (usize, &usize)| {
+            let own = self.plan.nodes[source].columns[at]
+                .name
+                .clone()
+                .filter(|name| taken.insert(Arc::clone(&name.key)));
+            own.unwrap_or_else(|| Name::column(self.language.dialect, &format!("_c{position}"), false))
+        };
+        let names: Vec<Name> = columns.iter().enumerate().map(name).collect();
+        self.define(&mut table, names.clone(), self.plan.is_open(source));
+        let write = self.add_write((table, bytes), mode, source);
+        names
+            .into_iter()
+            .zip(columns)
+            .for_each(|(name, at)| self.write_column(write, vec![name], [Link::to(source, at)].into()));
+    }
+
+    fn copy_table(&mut self, original: &ObjectName, table: (Table, Option<Bytes>), mode: WriteMode) {
+        let scope = self.add_scope(None, "statement", None);
+        let (source, _) = self.read_table(&idents(original).collect::<Vec<_>>(), scope);
+        self.note_unknown_columns(source, None);
+        self.create_from(table, mode, source);
+    }
+
+    pub(super) fn top_query(&mut self, query: &Query, target: Option<&Target>) -> StatementKind {
+        let into = first_select(query).and_then(|select| select.into.as_ref());
+        let table = into
+            .and_then(|into| Some((name_parts(into.targets.first()?)?, into.temporary)))
+            .filter(|(parts, _)| !parts[0].value.starts_with('@'));
+        let (table, mode) = match (table, target) {
+            (Some((parts, is_temporary)), _) => {
+                (self.new_table(&parts, EndpointKind::Table, is_temporary), WriteMode::Create)
+            }
+            (None, Some(target)) => ((lasting(target.name.clone(), target.kind), None), target.mode),
+            (None, None) => {
+                into.into_iter().for_each(|_| self.unsupported("What a variable passes on"));
+                self.session.results += 1;
+                let name = if self.session.results == 1 {
+                    "result".to_owned()
+                } else {
+                    format!("result_{}", self.session.results)
+                };
+                let home = TableHome::Scoped { declared_by: self.ordinal, kind: EndpointKind::Result };
+                let table = Table {
+                    home,
+                    ..lasting(
+                        Name::table(self.language.dialect, &[Spelling::bare(&name)]),
+                        EndpointKind::Result,
+                    )
+                };
+                self.create_as((table, None), WriteMode::Unspecified, query, Vec::new());
+                return StatementKind::Query;
+            }
+        };
+        self.create_as(table, mode, query, Vec::new());
+        StatementKind::Create
+    }
+
+    fn drop_table(&mut self, name: &ObjectName, mode: WriteMode) {
+        let (table, _) = self.named_table(name);
+        self.session.forget(&table);
+        // Scripts drop a temporary table before they make it, in case it is left from an earlier run.
+        if table.definition.is_some() || !table.name.last().is_some_and(|name| name.text.starts_with('#')) {
+            self.plan.writes.push((table, mode));
+        }
+    }
+
+    /// The data moves with the name. A new name without a schema stays in the old one's.
+    fn rename_table(&mut self, old: &ObjectName, new: &ObjectName) {
+        let (old_parts, new_parts): (Vec<_>, Vec<_>) = (idents(old).collect(), idents(new).collect());
+        let kept = if self.language.is(&["snowflake", "mysql"]) {
+            0
+        } else {
+            old_parts.len().saturating_sub(new_parts.len())
+        };
+        let is_temporary = matches!(self.named_table(old).0.home, TableHome::Scoped { .. });
+        let table =
+            self.new_table(&[&old_parts[..kept], &new_parts].concat(), EndpointKind::Relation, is_temporary);
+        self.copy_table(old, table, WriteMode::Rename);
+        self.drop_table(old, WriteMode::Drop);
+    }
+
+    fn alter_table(&mut self, alter: &AlterTable) -> StatementKind {
+        let mut changes = Vec::new();
+        for operation in &alter.operations {
+            match operation {
+                AlterTableOperation::AddColumn { column_def, .. } => {
+                    changes.push(Alteration::Add(self.name(&column_def.name)))
+                }
+                AlterTableOperation::DropColumn { column_names, .. } => {
+                    changes.extend(column_names.iter().map(|name| Alteration::Drop(self.name(name))))
+                }
+                AlterTableOperation::RenameColumn { old_column_name: old, new_column_name: new }
+                | AlterTableOperation::ChangeColumn { old_name: old, new_name: new, .. } => {
+                    changes.push(Alteration::Rename(self.name(old), self.name(new)));
+                }
+                AlterTableOperation::RenameTable {
+                    table_name: RenameTableNameKind::As(new) | RenameTableNameKind::To(new),
+                } => {
+                    self.rename_table(&alter.name, new);
+                    return StatementKind::Alter;
+                }
+                AlterTableOperation::SwapWith { .. } => self.unsupported("SWAP WITH"),
+                _ => {}
+            }
+        }
+        let (table, _) = self.named_table(&alter.name);
+        self.session.alter(&table, changes);
+        self.plan.writes.push((table, WriteMode::Alter));
+        StatementKind::Alter
+    }
+}

@@ -1,0 +1,114 @@
+//! What is known of tables: their columns, in order.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use indexmap::IndexMap;
+
+use super::name::{Name, TableKey, table_key};
+use crate::registry::Basis;
+
+#[derive(Clone, Debug)]
+pub(super) struct Definition {
+    pub name: Vec<Name>,
+    /// By key.
+    pub columns: IndexMap<Arc<str>, Name, foldhash::fast::RandomState>,
+    /// It has further columns that are not known, so the order is not known either.
+    pub is_open: bool,
+    pub basis: Basis,
+}
+
+impl Definition {
+    pub(super) fn new(
+        name: Vec<Name>,
+        columns: impl IntoIterator<Item = Name>,
+        is_open: bool,
+        basis: Basis,
+    ) -> Self {
+        Self {
+            name,
+            columns: columns.into_iter().map(|column| (Arc::clone(&column.key), column)).collect(),
+            is_open,
+            basis,
+        }
+    }
+
+    pub(super) fn has_same_columns(&self, other: &Self) -> bool {
+        self.is_open == other.is_open && self.columns.keys().eq(other.columns.keys())
+    }
+
+    /// Applying a change twice does no more than applying it once.
+    pub(super) fn alter(&mut self, change: &Alteration) {
+        match change {
+            Alteration::Add(column) => {
+                _ = self.columns.entry(Arc::clone(&column.key)).or_insert_with(|| column.clone())
+            }
+            Alteration::Drop(column) => _ = self.columns.shift_remove(&column.key),
+            Alteration::Rename(old, new) => {
+                if let Some((at, ..)) =
+                    self.columns.shift_remove_full(&old.key).filter(|_| !self.columns.contains_key(&new.key))
+                {
+                    self.columns.shift_insert(at, Arc::clone(&new.key), new.clone());
+                }
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Alteration {
+    Add(Name),
+    Drop(Name),
+    Rename(Name, Name),
+}
+
+#[derive(Default)]
+pub(crate) struct Catalog {
+    tables: HashMap<TableKey, Arc<Definition>>,
+    /// For each proper end of a name, the one table that has it, or `None` if several have.
+    by_end: HashMap<TableKey, Option<TableKey>>,
+}
+
+impl Catalog {
+    pub(super) fn insert(&mut self, definition: Arc<Definition>) {
+        let key = table_key(&definition.name);
+        if self.tables.insert(key.clone(), definition).is_none() {
+            for start in 1..key.len() {
+                self.by_end
+                    .entry(key[start..].to_vec())
+                    .and_modify(|only| *only = None)
+                    .or_insert_with(|| Some(key.clone()));
+            }
+        }
+    }
+
+    pub(super) fn exact(&self, key: &[Arc<str>]) -> Option<&Arc<Definition>> {
+        self.tables.get(key)
+    }
+
+    /// The table of this name, or the only one whose name ends in it or is its end. The shorter of the
+    /// two names must have at least `least_parts`.
+    pub(super) fn find(&self, key: &[Arc<str>], least_parts: usize) -> Option<&Arc<Definition>> {
+        let longer = || self.tables.get(self.by_end.get(key).filter(|_| key.len() >= least_parts)?.as_ref()?);
+        let shorter = || {
+            (1..(key.len() + 1).saturating_sub(least_parts)).find_map(|start| self.tables.get(&key[start..]))
+        };
+        self.exact(key).or_else(longer).or_else(shorter)
+    }
+
+    /// The tables of `other` replace those of the same name, unless it knows less of them.
+    pub(crate) fn absorb(&mut self, other: Catalog) {
+        for (key, definition) in other.tables {
+            if !definition.is_open || !self.tables.contains_key(&key) {
+                self.insert(Arc::new(Definition {
+                    basis: Basis::Catalog,
+                    ..Arc::unwrap_or_clone(definition)
+                }));
+            }
+        }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.tables.is_empty()
+    }
+}

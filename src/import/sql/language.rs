@@ -1,0 +1,140 @@
+//! What differs between dialects, beyond their rules for names.
+
+use sqlparser::dialect as syntax;
+
+use crate::registry::Dialect;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Language {
+    pub dialect: &'static Dialect,
+    /// The dialect's name without a setting such as `_case_sensitive`.
+    family: &'static str,
+}
+
+/// Words that stand for a value and not for a column, in every dialect and then in some.
+const VALUE_WORDS: [(&[&str], &[&str]); 4] = [
+    (
+        &[],
+        &[
+            "default",
+            "current_user",
+            "session_user",
+            "system_user",
+            "current_role",
+            "current_schema",
+            "current_catalog",
+            "current_date",
+            "current_time",
+            "current_timestamp",
+            "localtime",
+            "localtimestamp",
+        ],
+    ),
+    (&["oracle", "redshift"], &["sysdate", "systimestamp", "rownum"]),
+    (&["bigquery"], &["current_datetime", "_table_suffix", "_partitiontime", "_partitiondate", "_file_name"]),
+    (&["hive", "spark", "databricks"], &["grouping__id"]),
+];
+
+/// Separated by spaces.
+const AGGREGATES: &str = "any any_value approx_count_distinct approx_distinct approx_percentile approx_quantile approx_quantiles \
+    approx_top_count approx_top_k arbitrary arg_max arg_min argmax argmin array_agg array_concat_agg array_unique_agg arrayagg avg bit_and \
+    bit_or bit_xor bitand_agg bitor_agg bool_and bool_or booland_agg boolor_agg checksum_agg collect_list collect_set corr count count_big \
+    count_if countif covar_pop covar_samp every first geometric_mean group_concat hash_agg histogram hll json_agg json_arrayagg \
+    json_group_array json_group_object json_object_agg json_objectagg jsonb_agg jsonb_object_agg kurtosis last list listagg logical_and \
+    logical_or map_agg max max_by mean median min min_by mode multimap_agg object_agg percentile percentile_approx percentile_cont \
+    percentile_disc product quantile quantile_cont quantile_disc regr_avgx regr_avgy regr_count regr_intercept regr_r2 regr_slope regr_sxx \
+    regr_sxy regr_syy skew skewness std stddev stddev_pop stddev_samp stdev stdevp string_agg sum try_avg try_sum var var_pop var_samp \
+    variance variance_pop variance_samp varp xmlagg";
+
+const DATE_PARTS: &str = "century d date day dayofweek dayofyear days dd decade dow doy dw dy epoch epoch_millisecond epoch_second h hh hour \
+    hours iso_week isoweek isoyear m mcs mi microsecond microseconds millisecond milliseconds min minute minutes mm mon month months ms n \
+    nanosecond ns q qq qtr quarter s sec second seconds ss w week weekday weeks wk ww y year years yr yy yyyy";
+
+fn lists(words: &str, word: &str) -> bool {
+    words.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+}
+
+impl Language {
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        let name = name.to_ascii_lowercase();
+        let dialect = Dialect::named(match name.as_str() {
+            "postgresql" => "postgres",
+            "sqlserver" | "tsql" | "synapse" | "fabric" => "mssql",
+            "presto" => "trino",
+            other => other,
+        })?;
+        Some(Self { dialect, family: dialect.name.split('_').next().unwrap_or_default() })
+    }
+
+    pub(super) fn is(self, families: &[&str]) -> bool {
+        families.contains(&self.family)
+    }
+
+    pub(super) fn syntax(self) -> Box<dyn syntax::Dialect> {
+        let name = match self.family {
+            "postgres" => "postgresql",
+            "trino" | "athena" | "db2" => "generic",
+            other => other,
+        };
+        syntax::dialect_from_str(name).unwrap_or_else(|| Box::new(syntax::GenericDialect))
+    }
+
+    /// A select item or WHERE may use the alias of an earlier select item.
+    pub(super) fn has_lateral_aliases(self) -> bool {
+        self.is(&[
+            "snowflake",
+            "redshift",
+            "duckdb",
+            "databricks",
+            "spark",
+            "clickhouse",
+            "teradata",
+            "sqlite",
+        ])
+    }
+
+    /// `column.field` is a field of a struct.
+    pub(super) fn has_dotted_fields(self) -> bool {
+        !self.is(&["postgres", "mysql", "mssql", "snowflake", "sqlite", "db2", "teradata"])
+    }
+
+    /// A CTE may read itself without the word RECURSIVE.
+    pub(super) fn has_implicit_recursion(self) -> bool {
+        self.is(&["mssql", "snowflake", "oracle", "db2", "sqlite"])
+    }
+
+    /// Whether something that the parser calls an identifier is a variable, a literal or a built-in value.
+    pub(super) fn is_value(self, text: &str, quote: Option<char>) -> bool {
+        let is_word = |(families, words): &(&[&str], &[&str])| {
+            (families.is_empty() || self.is(families))
+                && words.iter().any(|word| word.eq_ignore_ascii_case(text))
+        };
+        match quote {
+            None => text.starts_with(['@', '$', ':']) || VALUE_WORDS.iter().any(is_word),
+            Some(quote) => {
+                quote == '\''
+                    || (quote == '"' && self.is(&["hive", "spark", "databricks", "mysql", "bigquery"]))
+            }
+        }
+    }
+
+    pub(super) fn is_aggregate(function: &str) -> bool {
+        lists(AGGREGATES, function)
+    }
+
+    /// Whether a bare word at this place among a function's arguments is a unit of time, as in `DATEADD(day, …)`.
+    pub(super) fn is_date_part(self, function: &str, (position, count): (usize, usize), word: &str) -> bool {
+        let takes_one = if self.is(&["bigquery"]) {
+            position >= 1
+                && position + 1 >= count.min(2 + usize::from(function.ends_with("_diff")))
+                && (function.ends_with("_trunc") || function.ends_with("_diff") || function == "last_day")
+        } else {
+            let first = "dateadd datediff datediff_big datename datepart date_part datetrunc date_trunc date_bucket timeadd timediff timestampadd timestampdiff";
+            let is_first = position == 0
+                && (lists(first, function) || (count == 3 && lists("date_add date_diff", function)));
+            (is_first && (count >= 3 || !function.ends_with("diff")))
+                || (position == 1 && function == "last_day")
+        };
+        takes_one && lists(DATE_PARTS, word)
+    }
+}

@@ -1,0 +1,201 @@
+//! Many texts that define tables for each other, and the document of each.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use bumpalo::Bump;
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::analyse::{self, Target};
+use super::catalog::{Catalog, Definition};
+use super::emit::{Analysed, Emitter};
+use super::name::{TableKey, table_key};
+use super::session::{Defaults, Exports, Session};
+use super::{Language, script};
+use crate::document::builder::Builder;
+use crate::document::{Context, Digest, Unit};
+use crate::finding::Findings;
+use crate::limits;
+use crate::registry::Coverage;
+use crate::validate::Verdict;
+
+/// Part of every id. Its number changes whenever the same text comes to give other content.
+const ANALYZER: &str = "sqllr-batch sql 1";
+
+/// The syntax tree is walked and dropped by recursion, which the limits keep within this.
+const STACK_BYTES: usize = 64 << 20;
+
+pub(crate) struct Settings {
+    pub language: Language,
+    pub instance: String,
+    pub default_catalog: Option<String>,
+    pub default_schema: Option<String>,
+    pub embeds_source: bool,
+}
+
+/// One file or model.
+#[derive(Default)]
+pub(crate) struct Source {
+    pub namespace: String,
+    pub name: String,
+    pub text: String,
+    /// The digest of the file, if its bytes are not those of `text`. There are then no spans.
+    pub other_digest: Option<Digest>,
+    pub(super) revision: Option<String>,
+    /// Where the text's query is written to, if the text does not say.
+    pub(super) target: Option<Target>,
+}
+
+pub(crate) struct Imported {
+    pub document: Vec<u8>,
+    pub verdict: Verdict,
+    /// How many statements are COMPLETE, PARTIAL and NONE.
+    pub coverage: [u64; 3],
+}
+
+impl Source {
+    pub(crate) fn new(namespace: String, name: String, text: String, other_digest: Option<Digest>) -> Self {
+        Self { namespace, name, text, other_digest, ..Self::default() }
+    }
+}
+
+impl Settings {
+    /// A default is bare unless it is in double quotes.
+    pub(super) fn defaults(&self) -> Defaults {
+        let spelling = |text: &String| {
+            text.strip_prefix('"')
+                .and_then(|text| text.strip_suffix('"'))
+                .map_or((text.clone(), false), |inner| (inner.to_owned(), true))
+        };
+        Defaults {
+            catalog: self.default_catalog.as_ref().map(spelling),
+            schema: self.default_schema.as_ref().map(spelling),
+        }
+    }
+
+    /// With `only_definitions`, statements that define no table are passed over.
+    fn run<'c>(
+        &self,
+        source: &Source,
+        catalogs: (&'c Catalog, &'c Catalog),
+        only_definitions: bool,
+        findings: &mut Findings,
+    ) -> (Session<'c>, Vec<Analysed>) {
+        let (mut session, mut statements) =
+            (Session::new(catalogs.0, catalogs.1, self.defaults()), Vec::new());
+        stacker::grow(STACK_BYTES, || {
+            script::statements(&source.text, self.language, |parsed| {
+                let input = analyse::Input {
+                    parsed,
+                    ordinal: statements.len(),
+                    target: source.target.as_ref(),
+                    only_definitions,
+                };
+                statements.push(analyse::statement(input, self.language, &mut session, findings));
+            });
+        });
+        (session, statements)
+    }
+
+    /// The tables that `sources` define, whatever their order.
+    ///
+    /// A text is analysed again whenever a table that it has looked up changes, so a chain of `SELECT *`
+    /// is settled link by link. Also gives the findings of each text.
+    pub(crate) fn definitions(&self, sources: &[Source], given: &Catalog) -> (Catalog, Vec<Verdict>) {
+        let (mut derived, mut pending) = (Catalog::default(), (0..sources.len()).collect::<BTreeSet<_>>());
+        let (mut verdicts, mut rounds) = (vec![Verdict::default(); sources.len()], vec![0; sources.len()]);
+        let mut exports: Vec<Exports> = sources.iter().map(|_| Exports::default()).collect();
+        // The texts that define a table, and those that have looked up a name with this last part.
+        let mut authors: BTreeMap<TableKey, BTreeSet<usize>> = BTreeMap::new();
+        let mut readers: HashMap<Arc<str>, BTreeSet<usize>> = HashMap::default();
+        while !pending.is_empty() {
+            let analyse = |&at: &usize| {
+                let mut findings = Findings::new(limits::FINDINGS_PER_DOCUMENT);
+                let (session, _) = self.run(&sources[at], (given, &derived), true, &mut findings);
+                (at, session.exports, session.lookups, Verdict::new(findings, sources[at].text.as_bytes()))
+            };
+            let (mut touched, outcomes) =
+                (BTreeSet::new(), std::mem::take(&mut pending).par_iter().map(analyse).collect::<Vec<_>>());
+            for (at, own, lookups, verdict) in outcomes {
+                for key in own.created.keys().chain(own.altered.iter().map(|(key, _)| key)) {
+                    authors.entry(key.clone()).or_default().insert(at);
+                    touched.insert(key.clone());
+                }
+                lookups
+                    .into_keys()
+                    .filter_map(|mut key| key.pop())
+                    .for_each(|last| _ = readers.entry(last).or_default().insert(at));
+                (exports[at], verdicts[at], rounds[at]) = (own, verdict, rounds[at] + 1);
+            }
+            for key in touched {
+                let definition = combine(&key, authors[&key].iter().map(|&at| &exports[at]), given);
+                if let Some(new) =
+                    definition.filter(|new| derived.exact(&key).is_none_or(|old| !old.has_same_columns(new)))
+                {
+                    let affected = key.last().and_then(|last| readers.get(last)).into_iter().flatten();
+                    pending.extend(affected.filter(|&&at| rounds[at] < limits::SQL_ROUNDS));
+                    derived.insert(Arc::new(new));
+                }
+            }
+        }
+        (derived, verdicts)
+    }
+
+    pub(crate) fn import(&self, source: &Source, given: &Catalog, derived: &Catalog) -> Imported {
+        let mut findings = Findings::new(limits::FINDINGS_PER_DOCUMENT);
+        let (session, mut statements) = self.run(source, (given, derived), false, &mut findings);
+        statements.extend(source.target.as_ref().and_then(|target| target.fallback(&statements)));
+        let context = Context {
+            analyzer: Some(ANALYZER),
+            instance: Some(&*self.instance).filter(|instance| !instance.is_empty()),
+            default_catalog: self.default_catalog.as_deref(),
+            default_schema: self.default_schema.as_deref(),
+            catalog_digest: session.catalog_digest(),
+            ..Context::new(self.language.dialect)
+        };
+        let has_sql = source.target.is_none() || !source.text.is_empty();
+        let exact_text = Some(&*source.text).filter(|_| has_sql && source.other_digest.is_none());
+        let unit = Unit {
+            digest: exact_text.map(|text| Digest::of(text.as_bytes())).or(source.other_digest),
+            text: exact_text.filter(|_| self.embeds_source),
+            revision: source.revision.as_deref(),
+            ..Unit::named(&source.namespace, &source.name)
+        };
+        let arena = Bump::new();
+        let mut emitter = Emitter::new(
+            Builder::new(&arena, context, unit),
+            (self.language.dialect, &self.instance),
+            exact_text,
+        );
+        statements.iter().for_each(|statement| emitter.statement(statement));
+        let count =
+            |coverage| statements.iter().filter(|statement| statement.coverage == coverage).count() as u64;
+        let coverage = [Coverage::Complete, Coverage::Partial, Coverage::None].map(count);
+        Imported {
+            document: emitter.builder.finish(None),
+            verdict: Verdict::new(findings, source.text.as_bytes()),
+            coverage,
+        }
+    }
+}
+
+/// One table as all its authors leave it. Texts that create it with different columns leave it unknown.
+fn combine<'e>(
+    key: &TableKey,
+    authors: impl Iterator<Item = &'e Exports> + Clone,
+    given: &Catalog,
+) -> Option<Definition> {
+    let mut versions = authors.clone().filter_map(|exports| exports.created.get(key)?.as_ref());
+    let first = versions.next().or_else(|| given.exact(key))?;
+    let mut definition = Definition::clone(first);
+    if versions.any(|other| !other.has_same_columns(first)) {
+        definition.columns.clear();
+        definition.is_open = true;
+    }
+    let changes = authors
+        .flat_map(|exports| &exports.altered)
+        .filter(|(altered, _)| *altered == table_key(&first.name));
+    changes.for_each(|(_, change)| definition.alter(change));
+    Some(definition)
+}

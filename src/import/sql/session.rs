@@ -1,0 +1,178 @@
+//! What the statements of one text have set up so far, and which table a name means there.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::catalog::{Alteration, Catalog, Definition};
+use super::name::{Name, TableKey, table_key};
+use super::plan::{Table, TableHome};
+use crate::document::Digest;
+use crate::document::builder::Spelling;
+use crate::registry::{Dialect, EndpointKind, SegmentRole};
+
+/// The catalog and schema of a name that gives none, each with whether it is quoted.
+#[derive(Clone, Default)]
+pub(super) struct Defaults {
+    pub catalog: Option<(String, bool)>,
+    pub schema: Option<(String, bool)>,
+}
+
+impl Defaults {
+    /// `parts` with as many of the missing ones before it as are known.
+    pub(super) fn complete(&self, dialect: &Dialect, parts: &[Spelling<'_>]) -> Vec<Name> {
+        let missing = dialect.profile[..dialect.profile.len().saturating_sub(parts.len())].iter().rev();
+        let default = |role: &SegmentRole| {
+            if *role == SegmentRole::Catalog { self.catalog.as_ref() } else { self.schema.as_ref() }
+        };
+        let mut full: Vec<_> =
+            missing.map_while(default).map(|(text, quoted)| Spelling { text, quoted: *quoted }).collect();
+        full.reverse();
+        full.extend(parts);
+        Name::table(dialect, &full)
+    }
+}
+
+/// What a text gives other texts.
+#[derive(Default)]
+pub(super) struct Exports {
+    /// `None` for a table that the text has dropped.
+    pub created: BTreeMap<TableKey, Option<Arc<Definition>>>,
+    /// Of tables that are created elsewhere.
+    pub altered: Vec<(TableKey, Alteration)>,
+}
+
+pub(super) struct Session<'c> {
+    /// From `--catalog`.
+    given: &'c Catalog,
+    /// What the inputs define.
+    derived: &'c Catalog,
+    pub defaults: Defaults,
+    /// Each with the ordinal of the statement that declares it.
+    temporary: HashMap<Arc<str>, (usize, Arc<Definition>)>,
+    pub variables: HashSet<Arc<str>>,
+    pub results: usize,
+    /// The table that the present statement creates. What it reads under that name is the table before it.
+    pub creating: Option<TableKey>,
+    pub exports: Exports,
+    /// What was asked of the catalogs, and their answers.
+    pub lookups: BTreeMap<TableKey, Option<Arc<Definition>>>,
+}
+
+impl<'c> Session<'c> {
+    pub(super) fn new(given: &'c Catalog, derived: &'c Catalog, defaults: Defaults) -> Self {
+        let (temporary, variables, exports) = Default::default();
+        Self {
+            given,
+            derived,
+            defaults,
+            temporary,
+            variables,
+            results: 0,
+            creating: None,
+            exports,
+            lookups: BTreeMap::new(),
+        }
+    }
+
+    /// The table that `parts` names, under its fullest known name.
+    pub(super) fn table(&mut self, dialect: &Dialect, parts: &[Spelling<'_>]) -> Table {
+        let name = self.defaults.complete(dialect, parts);
+        let is_in_temporary_schema = |schema: &Spelling<'_>| {
+            ["pg_temp", "temp", "_session"].iter().any(|known| schema.text.eq_ignore_ascii_case(known))
+        };
+        let may_be_temporary =
+            parts.len() == 1 || parts.iter().rev().nth(1).is_some_and(is_in_temporary_schema);
+        let temporary = name.last().and_then(|last| self.temporary.get(&last.key));
+        if let Some((ordinal, definition)) =
+            temporary.filter(|(_, definition)| may_be_temporary || definition.name == name)
+        {
+            let home = TableHome::Scoped { declared_by: *ordinal, kind: EndpointKind::TempTable };
+            return Table {
+                name: definition.name.clone(),
+                home,
+                definition: Some(Arc::clone(definition)),
+                is_completed: false,
+            };
+        }
+        let key = table_key(&name);
+        let definition = match self.exports.created.get(&key) {
+            Some(Some(own)) => Some(Arc::clone(own)),
+            _ => self.look_up(key),
+        };
+        let known = definition.as_ref().map_or(&[][..], |definition| &definition.name);
+        let added = &known[..known.len().saturating_sub(name.len())];
+        Table {
+            is_completed: !added.is_empty(),
+            name: [added, &name].concat(),
+            home: TableHome::Lasting(EndpointKind::Relation),
+            definition,
+        }
+    }
+
+    /// A name without a schema is never taken for a table that the inputs create in one.
+    fn look_up(&mut self, key: TableKey) -> Option<Arc<Definition>> {
+        let derived = self
+            .derived
+            .find(&key, 2)
+            .filter(|found| self.creating.as_ref() != Some(&table_key(&found.name)));
+        let found =
+            derived.filter(|found| !found.is_open).or_else(|| self.given.find(&key, 1)).or(derived).cloned();
+        let answer = self.lookups.entry(key).or_default();
+        *answer = answer.take().or_else(|| found.clone());
+        found
+    }
+
+    pub(super) fn define(&mut self, table: &Table, definition: Definition) {
+        match (table.home, table.name.last()) {
+            (TableHome::Scoped { declared_by, kind: EndpointKind::TempTable }, Some(last)) => {
+                self.temporary.insert(Arc::clone(&last.key), (declared_by, Arc::new(definition)));
+            }
+            (TableHome::Lasting(_), _) => {
+                _ = self.exports.created.insert(table_key(&table.name), Some(Arc::new(definition)))
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn forget(&mut self, table: &Table) {
+        match (table.home, table.name.last()) {
+            (TableHome::Scoped { .. }, Some(last)) => _ = self.temporary.remove(&last.key),
+            _ => _ = self.exports.created.insert(table_key(&table.name), None),
+        }
+    }
+
+    pub(super) fn alter(&mut self, table: &Table, changes: Vec<Alteration>) {
+        let key = table_key(&table.name);
+        if matches!(table.home, TableHome::Lasting(_))
+            && !matches!(self.exports.created.get(&key), Some(Some(_)))
+        {
+            self.exports.altered.extend(changes.into_iter().map(|change| (key.clone(), change)));
+        } else if let Some(mut definition) = table.definition.as_deref().cloned() {
+            changes.iter().for_each(|change| definition.alter(change));
+            self.define(table, definition);
+        }
+    }
+
+    /// Covers the definitions that were looked up and no others, so that an unrelated table changes no id.
+    pub(super) fn catalog_digest(&self) -> Option<Digest> {
+        let entry = |(key, found): (&TableKey, &Option<Arc<Definition>>)| {
+            let (found, texts) = (found.as_ref()?, |names: &mut dyn Iterator<Item = &Name>| {
+                names.map(|name| (name.text.to_string(), name.quoted)).collect::<Vec<_>>()
+            });
+            let key: Vec<&str> = key.iter().map(|part| &**part).collect();
+            Some(
+                serde_json::json!([
+                    key,
+                    texts(&mut found.name.iter()),
+                    texts(&mut found.columns.values()),
+                    found.is_open
+                ])
+                .to_string(),
+            )
+        };
+        let entries: Vec<String> = self.lookups.iter().filter_map(entry).collect();
+        (!entries.is_empty()).then(|| Digest::of(entries.join("\n").as_bytes()))
+    }
+}

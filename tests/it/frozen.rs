@@ -1,0 +1,45 @@
+//! What format 0.1 has stored keeps working. If a test here fails, mend the code and never the files.
+
+use crate::support::content::assertions;
+use crate::support::*;
+
+fn with_frozen_files() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.shell(&format!("cp -R '{}'/. .", project("tests/frozen/0.1").display())).exits(0);
+    sandbox
+}
+
+#[test]
+fn stored_documents_validate_and_merge_to_the_same_content() {
+    let sandbox = with_frozen_files();
+    sandbox.run("validate documents state merged.json parts --require-sources").exits(0);
+    sandbox.run("fmt documents state merged.json parts --check --fix-ids").exits(0);
+    for inputs in ["documents state", "parts", "merged.json documents"] {
+        sandbox.run(&format!("merge {inputs} -o again.json")).exits(0);
+        assert_eq!(
+            assertions(&sandbox.read("again.json")),
+            assertions(&sandbox.read("merged.json")),
+            "{inputs}"
+        );
+    }
+}
+
+#[test]
+fn a_stored_directory_imports_onward_with_the_same_names_and_ids() {
+    let sandbox = with_frozen_files();
+    let content = |directory| {
+        sandbox
+            .snapshot(directory)
+            .into_iter()
+            .map(|(name, bytes)| (name, assertions(&bytes)))
+            .collect::<Vec<_>>()
+    };
+    let (stored, events) = (content("state"), String::from_utf8(sandbox.read("events.ndjson")).unwrap());
+    sandbox.run("import openlineage events.ndjson -o fresh").exits(0);
+    assert_eq!(content("fresh"), stored);
+
+    sandbox.write("later.ndjson", events.replace("2026-01-", "2026-03-"));
+    let run = sandbox.run("import openlineage later.ndjson -o state").exits(0);
+    assert_eq!(run.counts(["added", "replaced", "retired"]), [0, stored.len() as u64, 0]);
+    assert_eq!(content("state"), stored);
+}

@@ -1,0 +1,136 @@
+//! Past a limit comes a quick refusal, and below them nothing is quadratic or recurses on input.
+//!
+//! Each run has a cap on memory and on processor time, far above what linear work needs.
+
+use std::fmt::Write;
+
+use serde_json::{Value, json};
+
+use crate::support::command::Run;
+use crate::support::*;
+
+/// The hostile inputs are a tenth of their full size, unless `SQLLR_FULL_SIZE` is set for a release build.
+fn scaled(full: usize) -> usize {
+    if std::env::var_os("SQLLR_FULL_SIZE").is_some() { full } else { full / 10 }
+}
+
+fn capped(sandbox: &Sandbox, command: &str) -> Run {
+    sandbox.shell(&format!("ulimit -d 1500000 -t 120; sqllr-batch {command} --jobs 2 --quiet"))
+}
+
+fn with_ids(sandbox: &Sandbox, document: &Value) {
+    sandbox.write("a.json", sqllr_batch::internals::fix_ids(document.to_string().as_bytes()).unwrap());
+}
+
+#[test]
+fn a_document_past_the_size_limit_is_refused_also_when_compressed() {
+    let sandbox = Sandbox::new();
+    std::fs::File::create(sandbox.path("large.json")).unwrap().set_len((2 << 30) + 1).unwrap();
+    sandbox.write("bomb.json.zst", zstd::encode_all(&vec![b' '; 64 << 20][..], 1).unwrap().repeat(100));
+    for command in
+        ["validate large.json", "validate bomb.json.zst", "merge large.json -o all.json", "fmt bomb.json.zst"]
+    {
+        assert_eq!(
+            capped(&sandbox, command).exits(1).members("finding", "code"),
+            ["INPUT_LIMIT_EXCEEDED"],
+            "{command}"
+        );
+    }
+}
+
+#[test]
+fn deep_nesting_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.json", "[{\"a\":".repeat(1_000_000));
+    assert_eq!(
+        capped(&sandbox, "validate a.json").exits(1).members("finding", "code"),
+        ["INPUT_LIMIT_EXCEEDED"]
+    );
+    capped(&sandbox, "import openlineage a.json -o state").exits(1);
+}
+
+#[test]
+fn a_million_keys_in_one_object() {
+    let (sandbox, mut document) = (Sandbox::new(), cases::base("graph"));
+    let keys: Value = (0..scaled(1_000_000)).map(|key| (key.to_string(), json!(1))).collect();
+    document["annotations"][0]["value"] = keys.clone();
+    capped(sandbox.write("a.json", document.to_string()), "merge a.json -o all.json").exits(0);
+    let run = capped(sandbox.write("a.json", keys.to_string()), "validate a.json").exits(1);
+    assert_eq!(run.counts(["findings", "omittedFindings"]), [100, scaled(1_000_000) as u64 + 11 - 100]);
+}
+
+/// The chain runs against the order of the section, and its refs are multiples of 2^32.
+#[test]
+fn a_chain_of_a_million_owners_with_refs_that_collide() {
+    let (sandbox, count) = (Sandbox::new(), scaled(1_000_000) as u64);
+    let (mut id, mut columns) = (text(&cases::base("table")["endpoints"][0]["id"]).to_owned(), Vec::new());
+    let mut root = cases::base("table")["endpoints"][0].clone();
+    root["ref"] = (count << 32).into();
+    for at in (0..count).rev() {
+        let hash = <sha2::Sha256 as sha2::Digest>::digest(format!(r#"["column-v1","{id}","c"]"#));
+        id = hash[..16]
+            .iter()
+            .fold(String::new(), |mut hex, byte| write!(hex, "{byte:02x}").map(|()| hex).unwrap());
+        let (own, owner) = (at << 32, (at + 1) << 32);
+        columns.push(format!(r#"{{"ref":{own},"id":"{id}","kind":"COLUMN","owner":{owner},"bases":["USAGE"],"name":[{{"role":"COLUMN","key":"c","bare":["c"]}}]}}"#));
+    }
+    columns.reverse();
+    let document = cases::edited("empty", &[("/endpoints", json!(["COLUMNS", root]))]);
+    sandbox.write("a.json", String::from_utf8(document).unwrap().replace("\"COLUMNS\"", &columns.join(",")));
+    for command in
+        ["merge a.json -o all.json", "merge a.json -o parts --split-size 1MB", "export edges a.json"]
+    {
+        capped(&sandbox, command).exits(0);
+    }
+    capped(&sandbox, "trace c.c a.json").exits(2).says("fits");
+    capped(&sandbox, "trace nothing a.json").exits(2).says("no table or column");
+}
+
+#[test]
+fn a_hundred_thousand_copies_of_one_unit() {
+    let (sandbox, line) = (Sandbox::new(), format!("{}\n", cases::base("job")));
+    capped(sandbox.write("a.ndjson", line.repeat(scaled(100_000))), "merge a.ndjson -o all.json").exits(0);
+    assert_eq!(list(&parse(sandbox.read("all.json"))["units"]).len(), 1);
+}
+
+#[test]
+fn a_span_rich_text_of_fifty_megabytes_on_one_line() {
+    let (sandbox, mut document, sql) = (Sandbox::new(), cases::base("file"), "é".repeat(scaled(25_000_000)));
+    let digest = <sha2::Sha256 as sha2::Digest>::digest(&sql)
+        .iter()
+        .fold(String::new(), |mut hex, byte| write!(hex, "{byte:02x}").map(|()| hex).unwrap());
+    let statement = |at: usize| {
+        let span = json!({"start": sql.len() - 2 * at, "end": sql.len(), "line": 1 + usize::from(at.is_multiple_of(500))});
+        json!({"ref": 1000 + at, "unit": document["units"][0]["ref"], "ordinal": at, "kind": "QUERY", "coverage": "COMPLETE", "span": span})
+    };
+    document["statements"] = (0..scaled(200_000)).map(statement).collect();
+    (document["units"][0]["text"], document["units"][0]["digest"], document["header"]["sourceEmbedding"]) =
+        (json!(sql), json!(digest), json!("ALL"));
+    with_ids(&sandbox, &document);
+    let [findings, omitted] =
+        capped(&sandbox, "validate a.json").exits(1).counts(["findings", "omittedFindings"]);
+    assert_eq!(findings + omitted, scaled(200_000) as u64 / 500);
+}
+
+/// Every written column reads one column that is made from itself in thousands of ways.
+#[test]
+fn a_fold_past_its_budget_is_refused() {
+    let (sandbox, mut document) = (Sandbox::new(), cases::base("graph"));
+    let link = |column: usize| json!({"input": 0, "column": column, "role": "IDENTITY"});
+    let nodes = document["explainGraph"].as_array_mut().unwrap();
+    let mut write = nodes.iter().find(|node| node["op"] == "WRITE").unwrap().clone();
+    let columns: Value =
+        (0..8000).map(|at| json!({"ordinal": at, "from": [link((at + 1) % 8000)]})).collect();
+    nodes.push(json!({"ref": 9000, "statement": write["statement"], "ordinal": 90, "op": "PROJECT", "inputs": [9000], "rows": [], "columns": columns}));
+    write["columns"] = (0..8000)
+        .map(|at| json!({"ordinal": at, "endpoint": write["columns"][0]["endpoint"], "from": [link(0)]}))
+        .collect();
+    (write["ref"], write["ordinal"], write["inputs"], write["rows"]) =
+        (json!(9001), json!(91), json!([9000]), json!([]));
+    nodes.push(write);
+    with_ids(&sandbox, &document);
+    assert_eq!(
+        capped(&sandbox, "validate a.json").exits(1).members("finding", "code"),
+        ["INPUT_LIMIT_EXCEEDED"]
+    );
+}
