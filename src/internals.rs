@@ -135,3 +135,19 @@ pub fn import_sql(text: &str, dialect: &str) -> Option<Vec<u8>> {
         ([Source::new("sql".to_owned(), "a.sql".to_owned(), text.to_owned(), None)], Catalog::default());
     Some(settings.import(&sources[0], &given, &settings.definitions(&sources, &given).0).document)
 }
+
+/// What `merge --keep-going` makes: the document unless it is refused, and the inputs that are set aside.
+pub fn merge_keeping_going(
+    merger: &Merger,
+    inputs: &[Vec<u8>],
+) -> (Option<Vec<u8>>, Vec<(usize, crate::Code)>) {
+    let (mode, mut objections) = (Mode { keeps_going: true, ..Mode::default() }, Objections::default());
+    let rendered = |mut plan: Plan<'_, _>| {
+        plan.render().map(|(pieces, _)| render::assemble_bytes(&plan.header(), &pieces))
+    };
+    let document = Plan::new(merger, inputs, mode, &mut objections).and_then(rendered).ok();
+    (
+        document.filter(|document| merger.check_result(document).is_ok()),
+        objections.set_aside.into_iter().collect(),
+    )
+}

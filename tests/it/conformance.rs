@@ -214,3 +214,20 @@ fn every_code_has_a_case() {
         );
     }
 }
+
+#[test]
+fn keep_going_cases_in_the_library() {
+    for case in merge_cases().iter().filter(|case| case["keepGoing"] == true && case["createdAt"].is_null()) {
+        let inputs: Vec<_> = list(&case["inputs"]).iter().map(input_bytes).collect();
+        let (document, set_aside) =
+            internals::merge_keeping_going(&Merger::new("sqllr-batch", env!("CARGO_PKG_VERSION")), &inputs);
+        let set_aside: Vec<_> =
+            set_aside.iter().map(|(input, code)| json!({"input": input, "code": code.as_str()})).collect();
+        assert_eq!(
+            (document.map(|bytes| String::from_utf8(bytes).unwrap()), &set_aside[..]),
+            (expected_output(case), list(&case["setAside"])),
+            "{}",
+            case["name"]
+        );
+    }
+}

@@ -38,7 +38,7 @@ fn a_stored_directory_imports_onward_with_the_same_names_and_ids() {
     sandbox.run("import openlineage events.ndjson -o fresh").exits(0);
     assert_eq!(content("fresh"), stored);
 
-    sandbox.write("later.ndjson", events.replace("2026-01-", "2026-03-"));
+    sandbox.write("later.ndjson", events.replace("Time\":\"2026-01-", "Time\":\"2026-03-"));
     let run = sandbox.run("import openlineage later.ndjson -o state").exits(0);
     assert_eq!(run.counts(["added", "replaced", "retired"]), [0, stored.len() as u64, 0]);
     assert_eq!(content("state"), stored);

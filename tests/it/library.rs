@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 use sqllr_batch::*;
 
 use crate::support::cases::{base, edited};
-use crate::support::{Sandbox, generated, parse, text};
+use crate::support::{Sandbox, generated, list, parse, text};
 
 fn codes(validator: &Validator, bytes: &[u8]) -> Vec<Code> {
     let mut codes: Vec<_> = validator.validate(bytes).findings.iter().map(|finding| finding.code).collect();
@@ -108,4 +108,83 @@ fn a_large_document_gets_the_same_verdict_on_any_pool() {
         Some("/units/2399/id")
     );
     assert_eq!(on_pool(4), verdict);
+}
+
+#[test]
+fn a_finding_points_at_the_later_of_two_and_names_the_earlier() {
+    let (mut flow, table) = (base("flow"), base("table"));
+    let mut twin = flow["facts"][1].clone();
+    twin["ref"] = json!(9000);
+    let (count, mut stated) = (
+        list(&flow["facts"]).len(),
+        list(&flow["occurrences"])
+            .iter()
+            .find(|each| each["fact"] == flow["facts"][1]["ref"])
+            .unwrap()
+            .clone(),
+    );
+    (stated["ref"], stated["fact"]) = (json!(9001), json!(9000));
+    flow["facts"].as_array_mut().unwrap().push(twin);
+    flow["occurrences"].as_array_mut().unwrap().push(stated);
+    let mut shared = table.clone();
+    shared["diagnostics"] =
+        json!([{"ref": table["endpoints"][0]["ref"], "code": "A", "severity": "INFO", "message": ""}]);
+    for (bytes, pointer, words) in [
+        (flow.to_string().into_bytes(), format!("/facts/{count}/id"), "the same id as /facts/1"),
+        (shared.to_string().into_bytes(), "/diagnostics/0/ref".to_owned(), "already that of /endpoints/0"),
+        (
+            edited("table", &[("/endpoints/0/bases", json!(["CATALOG", "USAGE", "DDL"]))]),
+            "/endpoints/0/bases/2".to_owned(),
+            "sorts before",
+        ),
+        (
+            edited("table", &[("/endpoints/0/name/0/role", json!("SCHEMA"))]),
+            "/endpoints/0/name".to_owned(),
+            "roles OBJECT",
+        ),
+        (
+            edited("flow", &[("/units/0/context", json!(999))]),
+            "/units/0/context".to_owned(),
+            "expected a context",
+        ),
+    ] {
+        let findings = Validator::new().validate(&bytes).findings;
+        assert!(
+            findings
+                .iter()
+                .any(|each| each.pointer.as_ref() == Some(&pointer) && each.message.contains(words)),
+            "{findings:#?}"
+        );
+    }
+}
+
+#[test]
+fn a_refusal_reads_as_a_sentence_that_names_the_inputs() {
+    let kind =
+        |kind| edited("table", &[("/endpoints/0/kind", json!(kind)), ("/endpoints/0/bases", json!(["DDL"]))]);
+    let refusal = Merger::new("a", "1")
+        .merge(&["VIEW", "TABLE", "TABLE", "TABLE", "TABLE", "TABLE"].map(kind))
+        .unwrap_err()
+        .to_string();
+    assert!(
+        refusal.contains("TABLE in input 1, input 2, input 3 and 2 more, but VIEW in input 0"),
+        "{refusal}"
+    );
+}
+
+#[test]
+fn the_nodes_of_two_statements_may_alternate() {
+    let mut document = parse(Merger::new("a", "1").merge(&generated(2)).unwrap().document);
+    let nodes = document["explainGraph"].as_array_mut().unwrap();
+    let place = |node: &serde_json::Value| {
+        100_000 + 100 * node["ordinal"].as_u64().unwrap() + node["statement"].as_u64().unwrap()
+    };
+    let places: std::collections::BTreeMap<_, _> =
+        nodes.iter().map(|node| (node["ref"].as_u64().unwrap(), place(node))).collect();
+    for node in nodes.iter_mut() {
+        node["inputs"] = list(&node["inputs"]).iter().map(|input| places[&input.as_u64().unwrap()]).collect();
+        node["ref"] = place(node).into();
+    }
+    nodes.sort_by_key(place);
+    assert_eq!(codes(&Validator::new(), document.to_string().as_bytes()), []);
 }

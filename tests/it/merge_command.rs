@@ -23,6 +23,7 @@ fn the_bytes_and_records_do_not_depend_on_jobs_or_on_the_form_of_input() {
     let hex =
         |bytes: &Vec<u8>| Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect::<String>();
     assert_eq!(one.members("input", "digest"), documents.iter().map(hex).collect::<Vec<_>>());
+    assert_eq!(one.counts(["bytes"]), [documents.concat().len() as u64]);
     // The first model reads a raw table, and the second reads the first.
     assert_eq!(one.of_type("ledger")[0]["name"], "shop.staging.orders_0");
     assert_eq!(one.of_type("ledger")[0]["file"], "in/000.json");

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use fastrand::Rng;
+use serde_json::{Value, json};
 use sqllr_batch::{Merged, Merger, Refusal, Validator, internals};
 
 use crate::support::command::reference;
@@ -169,4 +170,84 @@ fn python_and_rust_merge_to_the_same_bytes() {
         assert!(output.stderr.is_empty());
         assert_eq!(merge(inputs), output.status.success().then_some(output.stdout));
     }
+}
+
+#[test]
+fn keeping_going_merges_exactly_what_is_not_set_aside() {
+    for inputs in SETS.iter() {
+        let (document, set_aside) = internals::merge_keeping_going(&merger(), inputs);
+        let is_kept = |at: &usize| set_aside.iter().all(|(input, _)| input != at);
+        let kept: Inputs = (0..inputs.len()).filter(is_kept).map(|at| inputs[at].clone()).collect();
+        assert_eq!(document, merge(&kept));
+        assert_eq!(set_aside.is_empty(), !matches!(merger().merge(inputs), Err(Refusal::Conflicts(_))));
+    }
+}
+
+#[test]
+fn spellings_unite_in_every_segment_and_in_every_tree() {
+    let mut rng = Rng::with_seed(9);
+    let mut spelled = || {
+        let segment = |at: usize| {
+            let role = ["CATALOG", "SCHEMA", "OBJECT"][at.saturating_sub(7)];
+            let (style, text) = if rng.u8(..12) == 0 {
+                rng.choice([("bare", "A"), ("quoted", "a"), ("quoted", "A")]).unwrap()
+            } else {
+                ("bare", "a")
+            };
+            json!({"role": role, style: [text]})
+        };
+        let name: Value = (0..10).map(segment).collect();
+        internals::fix_ids(&cases::edited(
+            "table",
+            &[("/endpoints/0/dialect", json!("duckdb")), ("/endpoints/0/name", name)],
+        ))
+        .unwrap()
+    };
+    for _ in 0..200 {
+        let inputs = [spelled(), spelled(), spelled()];
+        let expected: Assertions = inputs.iter().flat_map(|bytes| assertions(bytes)).collect();
+        let merged = internals::merge_in_shape(&merger(), &inputs, |range| (range.len() == 3).then_some(1));
+        assert_eq!(assertions(&merged.unwrap().document), expected);
+    }
+}
+
+/// Each input holds two units, and is the carrier of at most one.
+#[test]
+fn units_of_one_input_are_carried_apart() {
+    let scoped = cases::base("scoped");
+    let mut richer = scoped.clone();
+    let note = json!({"ref": 9000, "subject": scoped["units"][0]["ref"], "code": "MORE", "severity": "INFO", "message": ""});
+    richer["diagnostics"].as_array_mut().unwrap().push(note);
+    let mut tagged = scoped.clone();
+    let subjects = list(&scoped["facts"]).iter().chain(list(&scoped["endpoints"]));
+    tagged["annotations"] = (9000..)
+        .zip(subjects)
+        .map(|(own, subject)| json!({"ref": own, "subject": subject["ref"], "key": "k", "value": 1}))
+        .collect();
+    tagged["header"]["modules"] = strings(&scoped["header"]["modules"])
+        .into_iter()
+        .chain(["ANNOTATIONS".to_owned()])
+        .collect::<std::collections::BTreeSet<_>>()
+        .into_iter()
+        .collect();
+    let with_other =
+        |document: &Value| merge(&[generated(1).remove(0), document.to_string().into_bytes()]).unwrap();
+    let inputs = [with_other(&tagged), with_other(&richer)];
+    let expected: Assertions = inputs.iter().flat_map(|bytes| assertions(bytes)).collect();
+    assert_eq!(assertions(&merge(&inputs).unwrap()), expected);
+    for size in [1, 1 << 20] {
+        assert_eq!(
+            assertions(&merge(&internals::merge_into_parts(&merger(), &inputs, size).unwrap()).unwrap()),
+            expected
+        );
+    }
+}
+
+#[test]
+fn parts_are_filled() {
+    let inputs = generated(60);
+    let (total, parts) =
+        (inputs.concat().len(), internals::merge_into_parts(&merger(), &inputs, 100_000).unwrap());
+    assert!(parts.len() <= 3 * total / 200_000 + 1, "{} parts for {total} bytes", parts.len());
+    assert_eq!(internals::merge_into_parts(&merger(), &inputs, total).unwrap().len(), 1);
 }

@@ -124,6 +124,11 @@ impl<'c> Session<'c> {
         found
     }
 
+    /// A table that is renamed away is the catalog's, even if a later statement gives its name to another.
+    pub(super) fn prefer_given(&mut self, key: TableKey) {
+        self.creating = Some(key).filter(|key| self.given.exact(key).is_some());
+    }
+
     pub(super) fn define(&mut self, table: &Table, definition: Definition) {
         match (table.home, table.name.last()) {
             (TableHome::Scoped { declared_by, kind: EndpointKind::TempTable }, Some(last)) => {

@@ -96,8 +96,15 @@ impl Analyser<'_, '_> {
             }
             Statement::Truncate(truncate) => {
                 for target in &truncate.table_names {
-                    let (table, _) = self.named_table(&target.name);
-                    self.plan.writes.push((table, WriteMode::Truncate));
+                    let (mut table, _) = self.named_table(&target.name);
+                    self.plan.writes.push((table.clone(), WriteMode::Truncate));
+                    // What is loaded from here on has nothing to do with what was read before.
+                    if let (TableHome::Scoped { kind, .. }, Some(old)) =
+                        (table.home, table.definition.clone())
+                    {
+                        table.home = TableHome::Scoped { declared_by: self.ordinal, kind };
+                        self.define(&mut table, old.columns.values().cloned().collect(), old.is_open);
+                    }
                 }
                 return Some(StatementKind::Delete);
             }
@@ -192,7 +199,9 @@ impl Analyser<'_, '_> {
         );
         let own: Vec<Name> = create.columns.iter().map(|column| self.name(&column.name)).collect();
         if let Some(query) = &create.query {
-            return self.create_as((table, bytes), WriteMode::Create, query, own);
+            // MySQL matches listed columns by name, where the others rename by position.
+            let listed = if self.language.is(&["mysql"]) { Vec::new() } else { own };
+            return self.create_as((table, bytes), WriteMode::Create, query, listed);
         } else if let Some(original) = &create.clone {
             return self.copy_table(original, (table, bytes), WriteMode::Create);
         }
@@ -312,7 +321,9 @@ impl Analyser<'_, '_> {
         } else {
             old_parts.len().saturating_sub(new_parts.len())
         };
-        let is_temporary = matches!(self.named_table(old).0.home, TableHome::Scoped { .. });
+        let (before, _) = self.named_table(old);
+        let is_temporary = matches!(before.home, TableHome::Scoped { .. });
+        self.session.prefer_given(table_key(&before.name));
         let table =
             self.new_table(&[&old_parts[..kept], &new_parts].concat(), EndpointKind::Relation, is_temporary);
         self.copy_table(old, table, WriteMode::Rename);

@@ -77,6 +77,14 @@ impl Analyser<'_, '_> {
                 let found = self.column(&name_parts(expression).unwrap_or_default());
                 self.add_links(found, role, links);
             }
+            Expr::Value(ValueWithSpan { value: Value::Placeholder(text), .. })
+                if self.language.is(&["snowflake"]) =>
+            {
+                if let Some(Ok(ordinal)) = text.strip_prefix('$').map(str::parse) {
+                    let found = self.column_at(ordinal);
+                    self.add_links(found, role, links);
+                }
+            }
             Expr::Value(_) => {}
             Expr::Nested(expression) => self.walk(expression, role, links),
             Expr::CompoundFieldAccess { root, access_chain } => self.access(root, access_chain, role, links),
@@ -100,6 +108,15 @@ impl Analyser<'_, '_> {
                     inner,
                     links,
                 );
+            }
+            // MySQL's name for the value that an upsert was to insert.
+            Expr::Function(call) if function_name(&call.name) == "values" && self.language.is(&["mysql"]) => {
+                if let Some(FunctionArgExpr::Expr(Expr::Identifier(name))) =
+                    arguments(call).first().map(argument)
+                {
+                    let found = self.column(&[&Ident::new("excluded"), name]);
+                    self.add_links(found, role, links);
+                }
             }
             Expr::Function(function) => self.function(function, inner, links),
             Expr::Subquery(query) => self.subquery(query, Some(role), links),
@@ -184,6 +201,11 @@ impl Analyser<'_, '_> {
         self.frame().has_aggregate |= is_aggregate && function.over.is_none();
         let (own, condition) =
             (if is_aggregate { Role::Aggregation.then(role) } else { role }, Role::Conditional.then(role));
+        self.receiver(function, &name, own, links);
+        let outer_parameters = self.lambda_parameters.len();
+        if self.language.is(&["trino", "athena"]) {
+            self.declare_arrow_parameters(function);
+        }
         for (position, each) in all.iter().enumerate() {
             let is_condition = position == 0 && ["if", "iff", "iif"].contains(&name.as_str());
             match argument(each) {
@@ -200,6 +222,7 @@ impl Analyser<'_, '_> {
                 _ => self.star_argument(None, own, links),
             }
         }
+        self.lambda_parameters.truncate(outer_parameters);
         match &function.args {
             FunctionArguments::Subquery(query) => self.subquery(query, Some(own), links),
             FunctionArguments::List(list) => list.clauses.iter().for_each(|clause| match clause {
@@ -222,6 +245,37 @@ impl Analyser<'_, '_> {
                 .or_else(|| idents(&function.name).next().and_then(|name| self.tokens.at(name.span.start)));
             self.window(window, Role::Window.then(role), links);
         }
+    }
+
+    /// The column before a method, as in DuckDB's `name.lower()` and T-SQL's `body.value(…)`.
+    fn receiver(&mut self, function: &Function, name: &str, role: Role, links: &mut Vec<Link>) {
+        let parts: Vec<_> = idents(&function.name).collect();
+        let receiver = &parts[..parts.len().saturating_sub(1)];
+        let is_schema = |part: &&Ident| ["main", "system", "pg_catalog"].contains(&part.value.as_str());
+        let is_xml_method = self.language.is(&["mssql"]) && ["value", "query", "exist"].contains(&name);
+        if is_xml_method || (self.language.is(&["duckdb"]) && !receiver.iter().any(is_schema)) {
+            let found = self.column(receiver);
+            self.add_links(found, role, links);
+        }
+        if name == "columns" && self.language.is(&["duckdb", "clickhouse"]) {
+            self.unsupported("COLUMNS(…)");
+        }
+    }
+
+    /// The parser has no dialect for Trino, and reads the arrow of its lambdas as an operator.
+    fn declare_arrow_parameters(&mut self, function: &Function) {
+        _ = visit_expressions(&function.args, |expression| {
+            if let Expr::BinaryOp { left, op: BinaryOperator::Arrow, .. } = expression {
+                _ = visit_expressions(left, |parameter| {
+                    let names: Vec<_> =
+                        name_parts(parameter).into_iter().flatten().map(|name| self.name(name)).collect();
+                    self.lambda_parameters.extend(names);
+                    ControlFlow::<()>::Continue(())
+                });
+            }
+            self.plan.spend(1);
+            if self.plan.is_too_large() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
     }
 
     fn window(&mut self, window: &WindowType, role: Role, links: &mut Vec<Link>) {

@@ -251,9 +251,9 @@ impl Analyser<'_, '_> {
                 let parts: Vec<_> = idents(name).collect();
                 if parts.len() > 1
                     && self.language.is(&["bigquery", "redshift"])
-                    && self
-                        .find_source(&parts[..1])
-                        .is_some_and(|(level, at)| self.frames[level].sources[at].has_alias)
+                    && self.find_source(&parts[..1]).is_some_and(|(level, at)| {
+                        self.frames[level].sources[at].has_alias || self.language.is(&["bigquery"])
+                    })
                 {
                     let array = Expr::CompoundIdentifier(parts.into_iter().cloned().collect());
                     return self.call(&Call::new("unnest".to_owned(), [&array], alias), join, scope);

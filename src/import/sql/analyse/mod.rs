@@ -12,6 +12,7 @@ use sqlparser::ast::{Ident, ObjectName, SetExpr, Statement};
 use sqlparser::keywords::Keyword as K;
 
 use super::Language;
+use super::catalog::Definition;
 use super::emit::Analysed;
 use super::flows::flows;
 use super::name::{Name, dotted};
@@ -318,8 +319,17 @@ impl Analyser<'_, '_> {
     fn table<'n>(&mut self, parts: impl IntoIterator<Item = &'n Ident>) -> (Table, Option<Bytes>) {
         let (parts, schema): (Vec<_>, _) =
             (parts.into_iter().collect(), self.session.defaults.schema.clone());
-        let table =
+        let mut table =
             self.session.table(self.language.dialect, &self.spellings(parts.iter().copied(), &schema));
+        // A table variable, or a table whose name is computed, must not join a table of any other text.
+        let is_variable =
+            self.language.is(&["mssql"]) && parts.first().is_some_and(|name| name.value.starts_with('@'));
+        if matches!(table.home, TableHome::Lasting(_)) && (parts.is_empty() || is_variable) {
+            table.home = TableHome::Scoped { declared_by: self.ordinal, kind: EndpointKind::TempTable };
+            if is_variable {
+                self.session.define(&table, Definition::new(table.name.clone(), [], true, Basis::Usage));
+            }
+        }
         let bytes = self.bytes_of(parts);
         if table.is_completed {
             self.note(

@@ -2,7 +2,7 @@
 
 use sqlparser::ast::*;
 
-use super::expression::{argument, arguments, function_name, name_parts};
+use super::expression::name_parts;
 use super::resolve::Frame;
 use super::{Analyser, idents};
 use crate::import::sql::name::{Name, dotted};
@@ -261,18 +261,7 @@ impl Analyser<'_, '_> {
         }
         let path =
             parts[qualified.map_or(0, |(length, _)| length)..].iter().map(|part| self.name(part)).collect();
-        let reads = match value {
-            // MySQL's name for the value that was to be inserted.
-            Expr::Function(call) if function_name(&call.name) == "values" => {
-                match arguments(call).first().map(argument) {
-                    Some(FunctionArgExpr::Expr(Expr::Identifier(name))) => {
-                        self.column(&[&Ident::new("excluded"), name]).into()
-                    }
-                    _ => Reads::default(),
-                }
-            }
-            _ => self.reads(value, Role::Identity),
-        };
+        let reads = self.reads(value, Role::Identity);
         self.write_column(write, path, reads);
     }
 

@@ -102,6 +102,16 @@ impl Analyser<'_, '_> {
         self.fields(links, fields)
     }
 
+    /// Snowflake's `$1`.
+    pub(super) fn column_at(&mut self, ordinal: usize) -> Vec<Link> {
+        let only = if let [source] = &self.frame().sources[..] { Some(source.node) } else { None };
+        let Some(node) = only.filter(|&node| (1..=self.plan.placed(node)).contains(&ordinal)) else {
+            self.unsupported("A column by its position");
+            return Vec::new();
+        };
+        self.plan.visible(node).get(ordinal - 1).map(|&column| Link::to(node, column)).into_iter().collect()
+    }
+
     pub(super) fn fields(&mut self, links: Vec<Link>, fields: &[&Ident]) -> Vec<Link> {
         fields.iter().fold(links, |links, field| {
             let name = self.name(field);

@@ -96,7 +96,12 @@ impl Analyser<'_, '_> {
         let first = self.plan.nodes[node].columns.len();
         match item {
             SelectItem::UnnamedExpr(expression) => self.add_item(expression, self.implied_name(expression)),
-            SelectItem::ExprWithAlias { expr, alias } => self.add_item(expr, Some(self.name(alias))),
+            SelectItem::ExprWithAlias { expr, alias } => {
+                if alias.value.starts_with('@') && alias.quote_style.is_none() {
+                    self.unsupported("What a variable passes on");
+                }
+                self.add_item(expr, Some(self.name(alias)));
+            }
             SelectItem::ExprWithAliases { expr, aliases } => {
                 aliases.iter().for_each(|alias| self.add_item(expr, Some(self.name(alias))))
             }
