@@ -38,7 +38,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as directory:
         size = write_events(binary, Path(directory), options.events)
         run = measure(binary, "import openlineage events.ndjson --output state", directory)
-        print(f"{options.events} events, {size / 1e6:.0f} MB: {run.wall:.1f} s, {run.cpu:.1f} CPU s, ", end="")
+        print(
+            f"{options.events} events, {size / 1e6:.0f} MB: {run.wall:.1f} s, {run.cpu:.1f} CPU s, ", end=""
+        )
         print(f"peak {run.peak_bytes / 1e6:.0f} MB")
 
         measure(binary, "generate --output models --documents 35000", directory)

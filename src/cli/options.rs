@@ -54,7 +54,7 @@ impl Global {
     pub(super) fn start_workers(&self) -> Result<()> {
         let jobs =
             self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.min(limits::JOBS));
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.min(limits::JOBS)).stack_size(8 << 20);
         pool.build_global().with_context(|| format!("cannot start {jobs} workers"))
     }
 

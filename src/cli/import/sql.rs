@@ -16,7 +16,7 @@ use crate::cli::tally::Tally;
 use crate::document::{Digest, Index};
 use crate::finding::Finding;
 use crate::import::namespace::{Namespace, System};
-use crate::import::sql::{Catalog, Imported, Language, Settings, Source, is_csv, read_csv};
+use crate::import::sql::{Catalog, Definitions, Imported, Language, Settings, Source, is_csv, read_csv};
 use crate::import::{file_name, secrets};
 use crate::json::encoding;
 use crate::limits;
@@ -95,6 +95,10 @@ pub(super) fn language(name: &str) -> Result<Language> {
 
 fn holds_sql(path: &Path) -> bool {
     matches!(ending(path).as_deref(), Some("sql" | "ddl" | "hql"))
+}
+
+fn is_table(path: &Path) -> bool {
+    matches!(ending(path).as_deref(), Some("csv" | "tsv"))
 }
 
 /// A text to import.
@@ -238,11 +242,8 @@ fn load_catalog(
     tally: &mut Tally,
     printer: &mut Printer,
 ) -> Result<Catalog> {
-    let is_table = |path: &Path| matches!(ending(path).as_deref(), Some("csv" | "tsv"));
     let (mut given, mut scripts, mut script_paths) = (Catalog::default(), Vec::new(), Vec::new());
-    for found in discover::discover(paths, |path| {
-        holds_sql(path) || matches!(ending(path).as_deref(), Some("csv" | "tsv"))
-    }) {
+    for found in discover::discover(paths, |path| holds_sql(path) || is_table(path)) {
         let path = match found {
             Found::Other => continue,
             Found::Problem(path, finding) => {
@@ -252,6 +253,11 @@ fn load_catalog(
         };
         let context = || format!("cannot use the catalog {}", display(&path));
         let text = read_text(&path).with_context(context)?;
+        ensure!(
+            !text.trim_start().starts_with('{'),
+            "{}: it is JSON; give DDL or a CSV dump, or use `import dbt`",
+            context()
+        );
         if is_table(&path) || (!holds_sql(&path) && is_csv(&text)) {
             given
                 .absorb(read_csv(&text, settings).map_err(|problem| anyhow!(problem)).with_context(context)?);
@@ -260,7 +266,7 @@ fn load_catalog(
             script_paths.push(path);
         }
     }
-    let (defined, verdicts) = settings.definitions(&scripts, &given);
+    let Definitions { tables: defined, verdicts, .. } = settings.definitions(&scripts, &given, false);
     for (path, mut verdict) in script_paths.iter().zip(verdicts) {
         // What a catalog's views read is not imported, so only a statement that was lost matters.
         verdict.findings.retain(|finding| finding.code != Code::ImportSqlPartial);
@@ -303,11 +309,13 @@ impl Import {
         let stored: BTreeMap<_, _> =
             destination.stored(prefix, inspect, (tally, printer))?.into_iter().collect();
         printer.progress.expect(self.sources.iter().map(|source| source.text.len() as u64).sum());
-        let ((derived, _), style) = (self.settings.definitions(&self.sources, &self.given), printer.style);
+        let Definitions { tables: derived, finished, .. } =
+            self.settings.definitions(&self.sources, &self.given, true);
+        let style = printer.style;
 
-        let import = |(job, source): (&Job, &Source)| {
+        let import = |((job, source), finished): ((&Job, &Source), Option<Imported>)| {
             let Imported { document, verdict, coverage } =
-                self.settings.import(source, &self.given, &derived);
+                finished.unwrap_or_else(|| self.settings.import(source, &self.given, &derived));
             let old = stored.get(&job.file_name).map(|(digest, _)| *digest);
             let is_written = old != Some(Digest::of(&document));
             is_written.then(|| destination.stage(&job.file_name, &document)).transpose()?;
@@ -316,7 +324,12 @@ impl Import {
         };
         let (mut changes, mut statements) = (Changes::default(), [0; 3]);
         // The syntax of a text takes about this many times its size.
-        let weighed = self.jobs.iter().zip(&self.sources).map(|pair| (pair, 50 * pair.1.text.len() as u64));
+        let weighed = self
+            .jobs
+            .iter()
+            .zip(&self.sources)
+            .zip(finished)
+            .map(|(pair, finished)| ((pair, finished), 50 * pair.1.text.len() as u64));
         pipeline::in_order(weighed, import, |outcome| {
             let (own, coverage, written) = outcome?;
             statements.iter_mut().zip(coverage).for_each(|(sum, count)| *sum += count);

@@ -21,4 +21,4 @@ mod tokens;
 pub(crate) use catalog::Catalog;
 pub(crate) use catalog_csv::{is_csv, read_csv};
 pub(crate) use language::Language;
-pub(crate) use project::{Imported, Settings, Source};
+pub(crate) use project::{Definitions, Imported, Settings, Source};

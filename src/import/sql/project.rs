@@ -26,6 +26,12 @@ const ANALYZER: &str = "sqllr-batch sql 1";
 /// The syntax tree is walked and dropped by recursion, which the limits keep within this.
 const STACK_BYTES: usize = 64 << 20;
 
+/// A short text cannot nest deeply, and is spared a stack of its own.
+const STACK_PER_TEXT_BYTE: usize = 1024;
+
+/// Up to this much text, the first round makes the documents too, as many need no second.
+const EAGER_BYTES: usize = 16 << 20;
+
 pub(crate) struct Settings {
     pub language: Language,
     pub instance: String,
@@ -52,6 +58,15 @@ pub(crate) struct Imported {
     pub verdict: Verdict,
     /// How many statements are COMPLETE, PARTIAL and NONE.
     pub coverage: [u64; 3],
+}
+
+/// What the texts define together.
+pub(crate) struct Definitions {
+    pub tables: Catalog,
+    /// For each text, the findings of the statements that define tables.
+    pub verdicts: Vec<Verdict>,
+    /// For each text, its import if that is already known.
+    pub finished: Vec<Option<Imported>>,
 }
 
 impl Source {
@@ -84,25 +99,32 @@ impl Settings {
     ) -> (Session<'c>, Vec<Analysed>) {
         let (mut session, mut statements) =
             (Session::new(catalogs.0, catalogs.1, self.defaults()), Vec::new());
-        stacker::grow(STACK_BYTES, || {
-            script::statements(&source.text, self.language, |parsed| {
-                let input = analyse::Input {
-                    parsed,
-                    ordinal: statements.len(),
-                    target: source.target.as_ref(),
-                    only_definitions,
-                };
-                statements.push(analyse::statement(input, self.language, &mut session, findings));
-            });
-        });
+        stacker::maybe_grow(
+            STACK_BYTES.min((source.text.len() + 1024) * STACK_PER_TEXT_BYTE),
+            STACK_BYTES,
+            || {
+                script::statements(&source.text, self.language, |parsed| {
+                    let input = analyse::Input {
+                        parsed,
+                        ordinal: statements.len(),
+                        target: source.target.as_ref(),
+                        only_definitions,
+                    };
+                    statements.push(analyse::statement(input, self.language, &mut session, findings));
+                });
+            },
+        );
         (session, statements)
     }
 
     /// The tables that `sources` define, whatever their order.
     ///
     /// A text is analysed again whenever a table that it has looked up changes, so a chain of `SELECT *`
-    /// is settled link by link. Also gives the findings of each text.
-    pub(crate) fn definitions(&self, sources: &[Source], given: &Catalog) -> (Catalog, Vec<Verdict>) {
+    /// is settled link by link.
+    pub(crate) fn definitions(&self, sources: &[Source], given: &Catalog, will_import: bool) -> Definitions {
+        let is_eager =
+            will_import && sources.iter().map(|source| source.text.len()).sum::<usize>() <= EAGER_BYTES;
+        let mut finished: Vec<Option<Imported>> = sources.iter().map(|_| None).collect();
         let (mut derived, mut pending) = (Catalog::default(), (0..sources.len()).collect::<BTreeSet<_>>());
         let (mut verdicts, mut rounds) = (vec![Verdict::default(); sources.len()], vec![0; sources.len()]);
         let mut exports: Vec<Exports> = sources.iter().map(|_| Exports::default()).collect();
@@ -111,13 +133,23 @@ impl Settings {
         let mut readers: HashMap<Arc<str>, BTreeSet<usize>> = HashMap::default();
         while !pending.is_empty() {
             let analyse = |&at: &usize| {
+                if is_eager && rounds[at] == 0 {
+                    let (imported, session) = self.import_in_session(&sources[at], given, &derived);
+                    return (at, session.exports, session.lookups, Verdict::default(), Some(imported));
+                }
                 let mut findings = Findings::new(limits::FINDINGS_PER_DOCUMENT);
                 let (session, _) = self.run(&sources[at], (given, &derived), true, &mut findings);
-                (at, session.exports, session.lookups, Verdict::new(findings, sources[at].text.as_bytes()))
+                (
+                    at,
+                    session.exports,
+                    session.lookups,
+                    Verdict::new(findings, sources[at].text.as_bytes()),
+                    None,
+                )
             };
             let (mut touched, outcomes) =
                 (BTreeSet::new(), std::mem::take(&mut pending).par_iter().map(analyse).collect::<Vec<_>>());
-            for (at, own, lookups, verdict) in outcomes {
+            for (at, own, lookups, verdict, imported) in outcomes {
                 for key in own.created.keys().chain(own.altered.iter().map(|(key, _)| key)) {
                     authors.entry(key.clone()).or_default().insert(at);
                     touched.insert(key.clone());
@@ -126,7 +158,8 @@ impl Settings {
                     .into_keys()
                     .filter_map(|mut key| key.pop())
                     .for_each(|last| _ = readers.entry(last).or_default().insert(at));
-                (exports[at], verdicts[at], rounds[at]) = (own, verdict, rounds[at] + 1);
+                (exports[at], verdicts[at], finished[at], rounds[at]) =
+                    (own, verdict, imported, rounds[at] + 1);
             }
             for key in touched {
                 let definition = combine(&key, authors[&key].iter().map(|&at| &exports[at]), given);
@@ -139,10 +172,19 @@ impl Settings {
                 }
             }
         }
-        (derived, verdicts)
+        Definitions { tables: derived, verdicts, finished }
     }
 
     pub(crate) fn import(&self, source: &Source, given: &Catalog, derived: &Catalog) -> Imported {
+        self.import_in_session(source, given, derived).0
+    }
+
+    fn import_in_session<'c>(
+        &self,
+        source: &Source,
+        given: &'c Catalog,
+        derived: &'c Catalog,
+    ) -> (Imported, Session<'c>) {
         let mut findings = Findings::new(limits::FINDINGS_PER_DOCUMENT);
         let (session, mut statements) = self.run(source, (given, derived), false, &mut findings);
         statements.extend(source.target.as_ref().and_then(|target| target.fallback(&statements)));
@@ -172,11 +214,9 @@ impl Settings {
         let count =
             |coverage| statements.iter().filter(|statement| statement.coverage == coverage).count() as u64;
         let coverage = [Coverage::Complete, Coverage::Partial, Coverage::None].map(count);
-        Imported {
-            document: emitter.builder.finish(None),
-            verdict: Verdict::new(findings, source.text.as_bytes()),
-            coverage,
-        }
+        let (document, verdict) =
+            (emitter.builder.finish(None), Verdict::new(findings, source.text.as_bytes()));
+        (Imported { document, verdict, coverage }, session)
     }
 }
 

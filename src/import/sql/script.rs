@@ -81,14 +81,19 @@ pub(super) fn statements(text: &str, language: Language, mut each: impl FnMut(Pa
     let syntax = language.syntax();
     let mut start = text.len() - text.trim_start_matches('\u{feff}').len();
     while start < text.len() {
-        let mut tokens = Vec::new();
+        let mut tokens = Vec::with_capacity((text.len() - start).min(1 << 14));
         let outcome = Tokenizer::new(&*syntax, &text[start..]).tokenize_with_location_into_buf(&mut tokens);
         let mut offsets = Offsets { rest: text[start..].chars(), at: Location::new(1, 1), end: text.len() };
         let (mut pending, mut passed): (Vec<Placed>, usize) = (Vec::new(), start);
+        let last = tokens.last().map_or(offsets.at, |token| token.span.end);
         for token in tokens {
+            // Each space is a token. The parser needs to know only that there is some.
+            if matches!(token.token, Token::Whitespace(_)) && pending.last().is_none_or(is_blank) {
+                continue;
+            }
             let bytes = (offsets.of(token.span.start), offsets.of(token.span.end));
             let client_line = client_line_end(text, &token.token, bytes, language);
-            if bytes.0 < passed || (pending.is_empty() && matches!(token.token, Token::Whitespace(_))) {
+            if bytes.0 < passed {
                 continue;
             } else if token.token == Token::SemiColon || client_line.is_some() {
                 passed = client_line.unwrap_or(bytes.1);
@@ -99,7 +104,7 @@ pub(super) fn statements(text: &str, language: Language, mut each: impl FnMut(Pa
         }
         let Err(error) = outcome else { return parse(pending, &*syntax, language, &mut each) };
         // Reading goes on after the next semicolon, as the text up to there cannot be cut into tokens.
-        let stuck = offsets.of(offsets.at);
+        let stuck = offsets.of(last);
         let first = pending.first().map_or(stuck, |(_, bytes)| bytes.0);
         let end = text[stuck..].find(';').map_or(text.len(), |length| stuck + length);
         let statement = Err(Failure::syntax(stuck, &error.message));

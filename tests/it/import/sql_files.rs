@@ -225,3 +225,12 @@ fn long_sql_is_analysed_and_longer_sql_is_refused() {
         assert_eq!(run.counts(["completeStatements"]), [2 - u64::from(is_refused)]);
     }
 }
+
+#[test]
+fn a_no_break_space_in_a_name_is_not_taken_in_silence() {
+    Sandbox::new()
+        .write("sql/a.sql", "SELECT a\u{a0}AS b FROM t")
+        .run(IMPORT)
+        .exits(0)
+        .says("no-break space");
+}

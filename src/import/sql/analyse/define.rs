@@ -153,7 +153,15 @@ impl Analyser<'_, '_> {
         match idents(name).collect::<Vec<_>>()[..] {
             [catalog, schema] => (defaults.catalog, defaults.schema) = (default(catalog), default(schema)),
             [schema] if is_schema => defaults.schema = default(schema),
-            [catalog] => defaults.catalog = default(catalog),
+            [catalog] => {
+                defaults.catalog = default(catalog);
+                // Without a schema, a short name could not get its database.
+                if self.language.is(&["snowflake"]) {
+                    defaults.schema = Some(("public".to_owned(), false));
+                } else if self.language.is(&["mssql"]) {
+                    defaults.schema.get_or_insert_with(|| ("dbo".to_owned(), false));
+                }
+            }
             _ => {}
         }
     }

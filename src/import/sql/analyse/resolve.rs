@@ -88,6 +88,13 @@ impl Analyser<'_, '_> {
         if self.language.is_value(&first.value, first.quote_style) || self.lambda_parameters.contains(&name) {
             return Vec::new();
         }
+        if parts.iter().any(|part| part.quote_style.is_none() && part.value.contains(char::is_whitespace)) {
+            let message = format!(
+                "The name {} holds a no-break space or the like, which may be meant as a plain one.",
+                shown(parts)
+            );
+            self.note("UNSUPPORTED", true, self.bytes_of(parts.iter().copied()), message);
+        }
         let qualified = (1..parts.len().min(5))
             .rev()
             .find_map(|length| Some((length, self.find_source(&parts[..length])?)));
