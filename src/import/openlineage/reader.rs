@@ -45,11 +45,11 @@ pub(crate) struct Events {
 pub(crate) struct Reader {
     rules: Rules,
     keeps_sql: bool,
-    /// By a hash of the members that they are made from, so that repeated lineage costs no memory.
-    contents: RwLock<HashMap<Id, Arc<Content>>>,
+    /// By the members that they are made from, so that repeated lineage costs no memory.
+    contents: RwLock<HashMap<Box<[u8]>, Arc<Content>>>,
 }
 
-/// Collects what `Hash` feeds it, for a hash that is safe from collisions.
+/// Collects what `Hash` feeds it, which is equal exactly for equal values.
 #[derive(Default)]
 struct Recorder(Vec<u8>);
 
@@ -64,10 +64,10 @@ impl Hasher for Recorder {
 }
 
 impl Recorder {
-    fn id_of(&mut self, value: impl Hash) -> Id {
+    fn record(&mut self, value: impl Hash) -> &[u8] {
         self.0.clear();
         value.hash(self);
-        Id::of(&self.0)
+        &self.0
     }
 }
 
@@ -91,10 +91,15 @@ impl Reader {
     pub(crate) fn read(&self, bytes: &[u8]) -> Events {
         let (mut events, mut findings) = (Events::default(), Findings::new(limits::FINDINGS_PER_DOCUMENT));
         let (mut recorder, mut start) = (Recorder::default(), json::sequence::skip_separators(bytes, 0));
+        // Checked here at once, the text need not be checked string by string.
+        let text = simdutf8::basic::from_utf8(bytes).ok();
         while start < bytes.len() {
-            let mut stream = serde_json::Deserializer::from_slice(&bytes[start..]).into_iter::<Event<'_>>();
-            let (outcome, end) = match stream.next() {
-                Some(Ok(event)) => (self.observe(event, &mut recorder), start + stream.byte_offset()),
+            let (parsed, length) = match text.and_then(|text| text.get(start..)) {
+                Some(rest) => next_event(serde_json::Deserializer::from_str(rest)),
+                None => next_event(serde_json::Deserializer::from_slice(&bytes[start..])),
+            };
+            let (outcome, end) = match parsed {
+                Some(Ok(event)) => (self.observe(event, &mut recorder), start + length),
                 Some(Err(error)) => {
                     let end = end_of_bad_event(bytes, start);
                     (Err(explain(&error, &bytes[start..end])), end)
@@ -131,14 +136,18 @@ impl Reader {
         {
             facets.sql = None;
         }
-        let key = recorder.id_of((&event.job, &event.inputs, &event.outputs, &event.dataset));
-        let known = self.contents.read().unwrap_or_else(PoisonError::into_inner).get(&key).cloned();
+        let key = recorder.record((&event.job, &event.inputs, &event.outputs, &event.dataset));
+        let known = self.contents.read().unwrap_or_else(PoisonError::into_inner).get(key).cloned();
         let content = match known {
             Some(content) => content,
             None => {
                 let new = Arc::new(Content::of(&event, &self.rules)?);
                 Arc::clone(
-                    self.contents.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert(new),
+                    self.contents
+                        .write()
+                        .unwrap_or_else(PoisonError::into_inner)
+                        .entry(key.into())
+                        .or_insert(new),
                 )
             }
         };
@@ -162,17 +171,25 @@ impl Reader {
                 parts.for_each(|part| json::write::string(&mut recorder.0, part));
                 Id::of(&recorder.0)
             }
-            _ => recorder.id_of((
+            _ => Id::of(recorder.record((
                 &content.job,
                 time,
                 content.job.is_none().then(|| content.outputs[0].dataset.id),
-            )),
+            ))),
         };
         // Metadata may follow long after a run, and must not make it newer than the runs since.
         let is_afterthought = is("OTHER") && !content.names_datasets();
         let time = if is_afterthought { Timestamp::MIN } else { time };
         Ok(Observation { run, time, progress, content })
     }
+}
+
+/// The first event of a text, and how many bytes it takes.
+fn next_event<'a>(
+    text: serde_json::Deserializer<impl serde_json::de::Read<'a>>,
+) -> (Option<serde_json::Result<Event<'a>>>, usize) {
+    let mut stream = text.into_iter();
+    (stream.next(), stream.byte_offset())
 }
 
 /// Where reading can go on: after the closing bracket, or else at the next line that starts as this event did.
