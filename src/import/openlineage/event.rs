@@ -40,43 +40,85 @@ macro_rules! objects {
     )*};
 }
 
+pub(super) use objects;
+
+/// Declares an event down to its facets. The module's `Facet` says how far those are read.
+macro_rules! envelope {
+    () => {
+        objects! {
+            Event "an event" {
+                event_type: Option<Text<'a>>,
+                event_time: Option<Text<'a>>,
+                run: Option<Run<'a>>,
+                job: Option<Job<'a>>,
+                inputs: List<Dataset<'a>>,
+                outputs: List<Dataset<'a>>,
+                dataset: Option<Dataset<'a>>,
+            }
+            Job "a job" {
+                namespace: Option<Text<'a>>,
+                name: Option<Text<'a>>,
+                facets: Option<JobFacets<'a>>,
+            }
+            JobFacets "an object of facets" {
+                job_type: Option<Facet<'a, Label<'a>>>,
+                sql: Option<Label<'a>>,
+                lineage: Option<Facet<'a, Lineage<'a>>>,
+            }
+            Dataset "a dataset" {
+                namespace: Option<Text<'a>>,
+                name: Option<Text<'a>>,
+                facets: Option<Box<DatasetFacets<'a>>>,
+            }
+            DatasetFacets "an object of facets" {
+                schema: Option<Facet<'a, SchemaField<'a>>>,
+                symlinks: Option<Facet<'a, Symlinks<'a>>>,
+                dataset_type: Option<Facet<'a, Label<'a>>>,
+                lifecycle_state_change: Option<Facet<'a, Label<'a>>>,
+                column_lineage: Option<Facet<'a, Lineage<'a>>>,
+                lineage: Option<Facet<'a, Lineage<'a>>>,
+                #[serde(rename = "sqllr_identity")]
+                identity: Option<Facet<'a, Identity<'a>>>,
+            }
+        }
+
+        impl Event<'_> {
+            pub(super) fn stamp(&self) -> Stamp<'_> {
+                let run = self.run.as_ref().map(|run| run.run_id.as_deref().unwrap_or_default());
+                Stamp { kind: self.event_type.as_deref(), time: self.event_time.as_deref(), run }
+            }
+
+            pub(super) fn forget_sql(&mut self) {
+                if let Some(facets) = self.job.as_mut().and_then(|job| job.facets.as_mut()) {
+                    facets.sql = None;
+                }
+            }
+
+            /// All but the stamp. It never equals that of an event whose facets are read to another depth.
+            pub(super) fn lineage(&self) -> impl std::hash::Hash {
+                (module_path!(), &self.job, &self.inputs, &self.outputs, &self.dataset)
+            }
+        }
+    };
+}
+
+pub(super) use envelope;
+
+/// The members in which two events with the same lineage differ.
+pub(super) struct Stamp<'e> {
+    pub kind: Option<&'e str>,
+    pub time: Option<&'e str>,
+    /// The run's id, which is empty if it has none.
+    pub run: Option<&'e str>,
+}
+
+type Facet<'a, T> = T;
+
+envelope!();
+
 objects! {
-    Event "an event" {
-        event_type: Option<Text<'a>>,
-        event_time: Option<Text<'a>>,
-        run: Option<Run<'a>>,
-        job: Option<Job<'a>>,
-        inputs: List<Dataset<'a>>,
-        outputs: List<Dataset<'a>>,
-        dataset: Option<Dataset<'a>>,
-    }
     Run "a run" {
         run_id: Option<Text<'a>>,
-    }
-    Job "a job" {
-        namespace: Option<Text<'a>>,
-        name: Option<Text<'a>>,
-        facets: Option<JobFacets<'a>>,
-    }
-    JobFacets "an object of facets" {
-        job_type: Option<Label<'a>>,
-        sql: Option<Label<'a>>,
-        lineage: Option<Lineage<'a>>,
-    }
-    Dataset "a dataset" {
-        namespace: Option<Text<'a>>,
-        name: Option<Text<'a>>,
-        facets: Option<Box<DatasetFacets<'a>>>,
-    }
-    DatasetFacets "an object of facets" {
-        schema: Option<SchemaField<'a>>,
-        symlinks: Option<Symlinks<'a>>,
-        dataset_type: Option<Label<'a>>,
-        lifecycle_state_change: Option<Label<'a>>,
-        column_lineage: Option<Lineage<'a>>,
-        lineage: Option<Lineage<'a>>,
-        #[serde(rename = "sqllr_identity")]
-        identity: Option<Identity<'a>>,
     }
     Label "a facet" {
         #[serde(rename = "_deleted")]

@@ -1,18 +1,19 @@
 //! Reads the events of a stretch of text: one, an array, lines, or one after another.
 
-use std::hash::{Hash, Hasher};
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
-use foldhash::HashMap;
 use jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::Deserializer;
 
-use super::Rules;
 use super::content::{Content, invalid};
-use super::event::Event;
+use super::event::{Event, Stamp};
+use super::known::{Key, KnownContents};
+use super::recovery::{end_of_bad_event, explain};
+use super::{Rules, outline};
 use crate::document::Id;
 use crate::finding::{Finding, Findings};
 use crate::import::secrets::scrub;
-use crate::json::locate::value_end;
 use crate::json::{self, Quoted};
 use crate::limits;
 use crate::registry::codes::Code;
@@ -45,30 +46,7 @@ pub(crate) struct Events {
 pub(crate) struct Reader {
     rules: Rules,
     keeps_sql: bool,
-    /// By the members that they are made from, so that repeated lineage costs no memory.
-    contents: RwLock<HashMap<Box<[u8]>, Arc<Content>>>,
-}
-
-/// Collects what `Hash` feeds it, which is equal exactly for equal values.
-#[derive(Default)]
-struct Recorder(Vec<u8>);
-
-impl Hasher for Recorder {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0.extend_from_slice(bytes);
-    }
-
-    fn finish(&self) -> u64 {
-        self.0.len() as u64
-    }
-}
-
-impl Recorder {
-    fn record(&mut self, value: impl Hash) -> &[u8] {
-        self.0.clear();
-        value.hash(self);
-        &self.0
-    }
+    known: KnownContents,
 }
 
 /// An instant in any spelling of ISO 8601. One without a zone is taken as UTC.
@@ -84,27 +62,23 @@ pub(crate) fn parse_time(text: &str) -> Option<Timestamp> {
 
 impl Reader {
     pub(crate) fn new(rules: Rules, keeps_sql: bool) -> Self {
-        Self { rules, keeps_sql, contents: RwLock::default() }
+        Self { rules, keeps_sql, known: KnownContents::default() }
     }
 
     /// A bad event is a located finding, and reading goes on with the next.
     pub(crate) fn read(&self, bytes: &[u8]) -> Events {
         let (mut events, mut findings) = (Events::default(), Findings::new(limits::FINDINGS_PER_DOCUMENT));
-        let (mut recorder, mut start) = (Recorder::default(), json::sequence::skip_separators(bytes, 0));
+        let (mut keys, mut start) = (Default::default(), json::sequence::skip_separators(bytes, 0));
         // Checked here at once, the text need not be checked string by string.
         let text = simdutf8::basic::from_utf8(bytes).ok();
         while start < bytes.len() {
-            let (parsed, length) = match text.and_then(|text| text.get(start..)) {
-                Some(rest) => next_event(serde_json::Deserializer::from_str(rest)),
-                None => next_event(serde_json::Deserializer::from_slice(&bytes[start..])),
-            };
-            let (outcome, end) = match parsed {
-                Some(Ok(event)) => (self.observe(event, &mut recorder), start + length),
-                Some(Err(error)) => {
+            let rest = Rest { bytes: &bytes[start..], text: text.and_then(|text| text.get(start..)) };
+            let (outcome, end) = match self.first_event(rest, &mut keys) {
+                Ok((outcome, length)) => (outcome, start + length),
+                Err(error) => {
                     let end = end_of_bad_event(bytes, start);
                     (Err(explain(&error, &bytes[start..end])), end)
                 }
-                None => break,
             };
             match outcome {
                 Ok(observation) => {
@@ -126,127 +100,90 @@ impl Reader {
         Events { verdict: Verdict::new(findings, bytes), ..events }
     }
 
-    fn observe(&self, mut event: Event<'_>, recorder: &mut Recorder) -> Result<Observation, Finding> {
-        let time = event.event_time.as_deref().ok_or_else(|| invalid("it has no `eventTime`"))?;
-        let time = parse_time(time).ok_or_else(|| {
-            invalid(format_args!("expected a time as `eventTime`, found {}", Quoted(&scrub(time))))
-        })?;
-        if let Some(facets) =
-            event.job.as_mut().and_then(|job| job.facets.as_mut()).filter(|_| !self.keeps_sql)
-        {
-            facets.sql = None;
-        }
-        let key = recorder.record((&event.job, &event.inputs, &event.outputs, &event.dataset));
-        let known = self.contents.read().unwrap_or_else(PoisonError::into_inner).get(key).cloned();
-        let content = match known {
-            Some(content) => content,
-            None => {
-                let new = Arc::new(Content::of(&event, &self.rules)?);
-                Arc::clone(
-                    self.contents
-                        .write()
-                        .unwrap_or_else(PoisonError::into_inner)
-                        .entry(key.into())
-                        .or_insert(new),
-                )
+    /// Also gives the event's length. It is read no deeper than it takes to recognise its lineage.
+    fn first_event(
+        &self,
+        rest: Rest<'_>,
+        [outline_key, whole_key]: &mut [Key; 2],
+    ) -> serde_json::Result<(Result<Observation, Finding>, usize)> {
+        let mut key_to_add = None;
+        if let Ok((mut outline, length)) = rest.first::<outline::Event<'_>>() {
+            if !self.keeps_sql {
+                outline.forget_sql();
             }
-        };
-        let is = |name: &str| event.event_type.as_deref().is_some_and(|kind| kind.eq_ignore_ascii_case(name));
-        let progress = match &event.run {
-            _ if is("FAIL") || is("ABORT") => Progress::Failed,
-            Some(_) if !is("COMPLETE") && content.job.is_some() => Progress::Unfinished,
-            _ => Progress::Complete,
-        };
-        let run = match &event.run {
-            Some(run) if content.job.is_some() => {
-                let id = run
-                    .run_id
-                    .as_deref()
-                    .filter(|id| !id.is_empty())
-                    .ok_or_else(|| invalid("`run` has no `runId`"))?;
-                // Stored documents have this id, so it must not rest on how Rust hashes.
-                let parts =
-                    content.job.iter().flat_map(|(namespace, name)| [namespace.as_str(), name]).chain([id]);
-                recorder.0.clear();
-                parts.for_each(|part| json::write::string(&mut recorder.0, part));
-                Id::of(&recorder.0)
+            let key = outline_key.of(outline.lineage());
+            if let Some(content) = self.known.get(key) {
+                return Ok((observe(outline.stamp(), Ok(content)), length));
             }
-            _ => Id::of(recorder.record((
-                &content.job,
-                time,
-                content.job.is_none().then(|| content.outputs[0].dataset.id),
-            ))),
-        };
-        // Metadata may follow long after a run, and must not make it newer than the runs since.
-        let is_afterthought = is("OTHER") && !content.names_datasets();
-        let time = if is_afterthought { Timestamp::MIN } else { time };
-        Ok(Observation { run, time, progress, content })
+            key_to_add = Some(key);
+        }
+        let (mut event, length) = rest.first::<Event<'_>>()?;
+        if !self.keeps_sql {
+            event.forget_sql();
+        }
+        let key = whole_key.of(event.lineage());
+        let make = || Content::of(&event, &self.rules).map(|new| self.known.add(key, Arc::new(new)));
+        let content = self.known.get(key).map_or_else(make, Ok);
+        if let Some((key, content)) = key_to_add.zip(content.as_ref().ok()) {
+            self.known.add(key, Arc::clone(content));
+        }
+        Ok((observe(event.stamp(), content), length))
     }
 }
 
-/// The first event of a text, and how many bytes it takes.
-fn next_event<'a>(
-    text: serde_json::Deserializer<impl serde_json::de::Read<'a>>,
-) -> (Option<serde_json::Result<Event<'a>>>, usize) {
-    let mut stream = text.into_iter();
-    (stream.next(), stream.byte_offset())
+/// The input from the start of an event on, and the same as text if it is known to be UTF-8.
+#[derive(Clone, Copy)]
+struct Rest<'a> {
+    bytes: &'a [u8],
+    text: Option<&'a str>,
 }
 
-/// Where reading can go on: after the closing bracket, or else at the next line that starts as this event did.
-fn end_of_bad_event(bytes: &[u8], start: usize) -> usize {
-    if bytes[start] != b'{' {
-        return end_of_other_text(bytes, start);
-    }
-    let indentation = bytes[..start].iter().rev().take_while(|&&byte| matches!(byte, b' ' | b'\t')).count();
-    let is_first_on_line = start == indentation || bytes[start - indentation - 1] == b'\n';
-    let next_event =
-        [b"\n", &bytes[start - if is_first_on_line { indentation } else { 0 }..start], b"{"].concat();
-    let find_next =
-        |end: usize| memchr::memmem::find(&bytes[start..end], &next_event).map(|at| start + at + 1);
-    // The brackets are followed for a growing stretch, so that many bad events on one line take linear time.
-    let mut stretch = 256;
-    loop {
-        let end = bytes.len().min(start + stretch);
-        let next = find_next(end);
-        let own_end = value_end(&bytes[..next.unwrap_or(end)], start);
-        match own_end.or(next) {
-            None if end < bytes.len() => stretch *= 2,
-            found => return found.unwrap_or(end),
+impl<'a> Rest<'a> {
+    /// The first value, and how many bytes it takes.
+    fn first<T: Deserialize<'a>>(self) -> serde_json::Result<(T, usize)> {
+        fn read<'a, T: Deserialize<'a>>(
+            source: Deserializer<impl serde_json::de::Read<'a>>,
+        ) -> serde_json::Result<(T, usize)> {
+            let mut values = source.into_iter();
+            let value =
+                values.next().unwrap_or_else(|| Err(serde::de::Error::custom("there is no event")))?;
+            Ok((value, values.byte_offset()))
+        }
+        match self.text {
+            Some(text) => read(Deserializer::from_str(text)),
+            None => read(Deserializer::from_slice(self.bytes)),
         }
     }
 }
 
-/// After a lone value in an array, or else at the next line that starts as an event or an array does.
-fn end_of_other_text(bytes: &[u8], start: usize) -> usize {
-    let is_element = |&end: &usize| {
-        let is_value = serde_json::from_slice::<serde::de::IgnoredAny>(&bytes[start..end]).is_ok();
-        is_value && matches!(bytes.get(json::skip_space(bytes, end)), Some(b',' | b']'))
+fn observe(stamp: Stamp<'_>, content: Result<Arc<Content>, Finding>) -> Result<Observation, Finding> {
+    let time = stamp.time.ok_or_else(|| invalid("it has no `eventTime`"))?;
+    let time = parse_time(time).ok_or_else(|| {
+        invalid(format_args!("expected a time as `eventTime`, found {}", Quoted(&scrub(time))))
+    })?;
+    let content = content?;
+    let is = |name: &str| stamp.kind.is_some_and(|kind| kind.eq_ignore_ascii_case(name));
+    let run_of_job = stamp.run.zip(content.job.as_ref());
+    let progress = match run_of_job {
+        _ if is("FAIL") || is("ABORT") => Progress::Failed,
+        Some(_) if !is("COMPLETE") => Progress::Unfinished,
+        _ => Progress::Complete,
     };
-    let opens =
-        |&line: &usize| matches!(bytes[line..].iter().find(|byte| !b" \t".contains(byte)), Some(b'{' | b'['));
-    let mut lines = memchr::memchr_iter(b'\n', &bytes[start..]).map(|at| start + at + 1);
-    value_end(bytes, start).filter(is_element).or_else(|| lines.find(opens)).unwrap_or(bytes.len())
-}
-
-/// The finding for an event that does not parse, placed within `event`. It repeats none of the event's text.
-fn explain(error: &serde_json::Error, event: &[u8]) -> Finding {
-    let event = event.trim_ascii_end();
-    let line_start = error
-        .line()
-        .checked_sub(2)
-        .map_or(Some(0), |line| memchr::memchr_iter(b'\n', event).nth(line).map(|at| at + 1));
-    let offset = line_start
-        .map(|start| start + error.column().saturating_sub(1))
-        .filter(|&offset| offset < event.len() && !error.is_eof());
-    let text = error.to_string();
-    let cause = text.rsplit_once(" at line ").map_or(text.as_str(), |(cause, _)| cause);
-    let reason = match (offset, cause.find('"').zip(cause.rfind('"'))) {
-        _ if !event.starts_with(b"{") => {
-            "expected a JSON object; the text up to the next event is passed over".to_owned()
+    let run = match run_of_job {
+        Some(("", _)) => return Err(invalid("`run` has no `runId`")),
+        Some((id, (namespace, name))) => {
+            // Stored documents have this id, so it must not rest on how Rust hashes.
+            let mut parts = Vec::with_capacity(256);
+            [namespace, name, id].into_iter().for_each(|part| json::write::string(&mut parts, part));
+            Id::of_buffer(&mut parts)
         }
-        (None, _) => "it is cut off".to_owned(),
-        (_, Some((first, last))) => format!("{}{}", cause[..first].trim_end(), &cause[last + 1..]),
-        _ => cause.to_owned(),
+        None => {
+            let dataset = content.job.is_none().then(|| content.outputs[0].dataset.id);
+            Id::of(Key::default().of((&content.job, time, dataset)))
+        }
     };
-    Finding { offset: offset.filter(|_| event.starts_with(b"{")), ..invalid(reason) }
+    // Metadata may follow long after a run, and must not make it newer than the runs since.
+    let is_afterthought = is("OTHER") && !content.names_datasets();
+    let time = if is_afterthought { Timestamp::MIN } else { time };
+    Ok(Observation { run, time, progress, content })
 }
