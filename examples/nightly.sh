@@ -7,6 +7,10 @@ events=$1 work=$2
 shift 2
 result=0
 
+# Each step locks only its own output, and another night must not come between the gate and the rename.
+mkdir -p "$work" && exec 9<"$work" || exit 2
+flock -n 9 || { echo "nightly.sh: another night is running in $work" >&2; exit 2; }
+
 # Runs one step. If it exits with the tolerated code, the night goes on but does not count as clean.
 step() {
     tolerated=$1

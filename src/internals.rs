@@ -133,7 +133,11 @@ pub fn import_sql(text: &str, dialect: &str) -> Option<Vec<u8>> {
     };
     let (sources, given) =
         ([Source::new("sql".to_owned(), "a.sql".to_owned(), text.to_owned(), None)], Catalog::default());
-    Some(settings.import(&sources[0], &given, &settings.definitions(&sources, &given, false).tables).document)
+    Some(
+        settings
+            .import(0, &sources[0], &given, &settings.definitions(&sources, &given, false).tables)
+            .document,
+    )
 }
 
 /// What `merge --keep-going` makes: the document unless it is refused, and the inputs that are set aside.

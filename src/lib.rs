@@ -4,6 +4,8 @@
 //! unites valid documents by identity and gives the [`Merged`] result or a [`Refusal`]. Neither touches a
 //! file. Both use the current [rayon](https://docs.rs/rayon) pool, and give the same answer on any pool.
 //!
+//! The enums of codes and roles may gain variants anywhere, so their order and their numbers are not promised.
+//!
 //! ```no_run
 //! use sqllr_batch::{Merger, Validator};
 //!
@@ -40,7 +42,7 @@ mod validate;
 pub use batch::DirectorySources;
 pub use document::{Link, Node, NodeColumn};
 pub use finding::Finding;
-pub use merge::{Conflict, InvalidInput, LedgerEntry, Merged, Merger, Refusal};
+pub use merge::{Conflict, InvalidInput, InvalidTime, LedgerEntry, Merged, Merger, Refusal};
 pub use registry::codes::{Code, Stage};
 pub use registry::groups::{FactKind, Operator, Role};
 pub use schema::{DOCUMENT_SCHEMA, Schema, SchemaError, Violation};

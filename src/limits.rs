@@ -17,11 +17,15 @@ pub(crate) const FOLD_STEPS: u64 = 50_000_000;
 /// How many characters of an input's string a message repeats.
 pub(crate) const QUOTED_CHARS: usize = 120;
 
-/// How many levels of a nested column's name a message spells out.
+/// How many levels of a nested column a message or an exported schema spells out, and SQL is followed into.
 pub(crate) const NAME_LEVELS: usize = 32;
 
 /// How many subschemas may be under evaluation at once, through `$ref` and nested values together.
 pub(crate) const SCHEMA_DEPTH: usize = 600;
+
+/// How many subschemas may be applied to one document, and how many more for each of its values.
+pub(crate) const SCHEMA_STEPS: u64 = 5_000_000;
+pub(crate) const SCHEMA_STEPS_PER_VALUE: u64 = 1000;
 
 /// How many workers run, however many are asked for.
 pub(crate) const JOBS: usize = 256;
@@ -60,6 +64,9 @@ mod sql {
 
     /// How many diagnostics of each severity one statement keeps.
     pub(crate) const SQL_NOTES: usize = 50;
+
+    /// How often the reading of a text goes on after something that cannot be cut into tokens.
+    pub(crate) const SQL_RECOVERIES: usize = 100;
 
     /// How often a text is analysed again because the tables that it reads have changed.
     pub(crate) const SQL_ROUNDS: usize = 1000;

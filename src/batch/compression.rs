@@ -19,14 +19,29 @@ impl Compression {
             .map(|pair| pair.1)
     }
 
-    pub(crate) fn write(self, content: &[u8], out: impl Write) -> io::Result<()> {
+    /// Compresses what `fill` writes.
+    pub(crate) fn write(
+        self,
+        out: impl Write,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<()> {
         match self {
             Self::Gzip => {
                 let mut encoder = flate2::write::GzEncoder::new(out, flate2::Compression::default());
-                encoder.write_all(content).and_then(|()| encoder.try_finish())
+                fill(&mut encoder).and_then(|()| encoder.try_finish())
             }
-            Self::Zstd => zstd::stream::copy_encode(content, out, zstd::DEFAULT_COMPRESSION_LEVEL),
+            Self::Zstd => {
+                let mut encoder = zstd::Encoder::new(out, zstd::DEFAULT_COMPRESSION_LEVEL)?;
+                fill(&mut encoder).and_then(|()| encoder.do_finish())
+            }
         }
+    }
+
+    /// What a regular file is compressed with, by its first bytes.
+    pub(crate) fn of_file(path: &Path) -> io::Result<Option<Self>> {
+        let mut start = Vec::new();
+        File::open(path)?.take(4).read_to_end(&mut start)?;
+        Ok(Self::of_content(&start))
     }
 
     /// No JSON text starts with either mark.

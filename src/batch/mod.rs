@@ -9,6 +9,8 @@ pub(crate) mod pieces;
 pub(crate) mod pipeline;
 pub(crate) mod publish;
 pub(crate) mod read;
+#[cfg(feature = "sql")]
+pub(crate) mod scripts;
 pub(crate) mod signals;
 mod sources;
 pub(crate) mod state;

@@ -5,12 +5,13 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufWriter, ErrorKind};
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 
+use super::compression::Compression;
 use super::{display, signals};
 use crate::document::Id;
 
@@ -104,6 +105,8 @@ pub(crate) fn resolve(path: &Path) -> io::Result<PathBuf> {
 pub(crate) struct Output {
     target: PathBuf,
     staging: Staging,
+    /// For a file, as its name says.
+    compression: Option<Compression>,
 }
 
 const NEW: &str = "new";
@@ -118,6 +121,11 @@ impl Output {
             }
             _ => Self::acquire(path),
         }
+    }
+
+    /// An existing file that keeps its compression, whatever its name.
+    pub(crate) fn in_place(path: &Path) -> io::Result<Self> {
+        Ok(Self { compression: Compression::of_file(path)?, ..Self::file(path)? })
     }
 
     /// An existing directory is replaced only if `is_ours` holds for all its entries.
@@ -156,7 +164,11 @@ impl Output {
                 Ok(())
             }
         };
-        Ok(Self { staging: Staging::acquire(target.with_file_name(staging_name), rescue)?, target })
+        Ok(Self {
+            staging: Staging::acquire(target.with_file_name(staging_name), rescue)?,
+            target,
+            compression: Compression::of_name(path),
+        })
     }
 
     /// A file without a name, on the output's file system.
@@ -165,16 +177,17 @@ impl Output {
     }
 
     /// Writes and syncs the new content of a file, and gives where it is until it is committed.
-    pub(crate) fn write(
-        &self,
-        fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
-    ) -> io::Result<PathBuf> {
-        self.staging.write(NEW, fill)?.sync_all().map(|()| self.staging.join(NEW))
+    pub(crate) fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<PathBuf> {
+        let file = self.staging.write(NEW, |out| match self.compression {
+            Some(compression) => compression.write(out, fill),
+            None => fill(out),
+        })?;
+        file.sync_all().map(|()| self.staging.join(NEW))
     }
 
     /// Writes one file of a new directory, and does not sync it.
     pub(crate) fn write_entry(&self, name: &str, bytes: &[u8]) -> io::Result<File> {
-        self.staging.write(Path::new(NEW).join(name), |out| io::Write::write_all(out, bytes))
+        self.staging.write(Path::new(NEW).join(name), |out| out.write_all(bytes))
     }
 
     pub(crate) fn rename_entry(&self, from: &str, to: &str) -> io::Result<()> {

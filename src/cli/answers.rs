@@ -5,17 +5,21 @@ use anyhow::Result;
 use super::options::{Format, InputList};
 use super::tally::{self, Tally};
 use crate::batch::pieces::Origin;
-use crate::query::{Extract, Graph, GraphBuilder};
+use crate::query::{Extract, Graph, GraphBuilder, LocalResults};
 use crate::report::{Drawing, Printer, print};
 use crate::validate::Validator;
 
 pub(super) const DRAWINGS: [Format; 2] = [Format::Mermaid, Format::Dot];
 
 /// The graph of the inputs, unless one of them is invalid: an answer from the rest could mislead.
-pub(super) fn load(inputs: &InputList, printer: &mut Printer) -> Result<(Option<Graph>, Tally)> {
+pub(super) fn load(
+    inputs: &InputList,
+    results: LocalResults,
+    printer: &mut Printer,
+) -> Result<(Option<Graph>, Tally)> {
     let (validator, mut builder) = (Validator::new(), GraphBuilder::default());
     let check = |origin: Origin<'_>, bytes: &[u8]| {
-        validator.check(bytes, |index| Extract::of(index, || origin.name()))
+        validator.check(bytes, |index| Extract::of(index, results, || origin.name()))
     };
     let add = |extract, _: &mut Printer| {
         builder.add(extract);

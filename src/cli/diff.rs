@@ -8,8 +8,8 @@ use super::Status;
 use super::answers::{self, DRAWINGS};
 use super::options::{Format, Global, InputList};
 use crate::batch::read::Mmap;
-use crate::query::Graph;
-use crate::query::diff::{Difference, difference};
+use crate::query::diff::{Allowance, Difference, difference};
+use crate::query::{Graph, LocalResults};
 use crate::report::{Drawing, EdgeRecord, Printer, Record};
 
 /// List the edges that were added, removed or changed
@@ -28,13 +28,6 @@ pub(super) struct Arguments {
     max_removed: Option<Allowance>,
 }
 
-#[derive(Clone, Copy)]
-enum Allowance {
-    Count(u64),
-    /// In millionths of a percent, so that the comparison is exact.
-    Share(u64),
-}
-
 fn allowance(text: &str) -> Result<Allowance> {
     let share = |percent: &str| percent.parse().ok().filter(|share: &f64| (0.0..=100.0).contains(share));
     let allowance = match text.strip_suffix('%') {
@@ -47,25 +40,27 @@ fn allowance(text: &str) -> Result<Allowance> {
 pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
     ensure!([&arguments.old, &arguments.new] != [Path::new("-"); 2], "standard input can be read only once");
     let mut printer = global.printer_beside(&DRAWINGS)?;
-    let mut load =
-        |argument| answers::load(&InputList { arguments: vec![argument], mmap: Mmap::Auto }, &mut printer);
+    let mut load = |argument| {
+        answers::load(
+            &InputList { arguments: vec![argument], mmap: Mmap::Auto },
+            LocalResults::ByName,
+            &mut printer,
+        )
+    };
     let ((old, mut tally), (new, later)) = (load(arguments.old)?, load(arguments.new)?);
     tally.add(&later, &mut printer)?;
     let mut summary = tally.summary();
     if let Some((old, new)) = old.zip(new) {
         let found = difference(&old, &new);
         report(&found, (&old, &new), global.format, &mut printer)?;
-        let removed = found.removed.len() as u64;
-        let fails = match arguments.max_removed {
-            None => found.removed.len() + found.changed.len() + found.added.len() > 0,
-            Some(Allowance::Count(count)) => removed > count,
-            Some(Allowance::Share(share)) => {
-                u128::from(removed) * 100_000_000 > u128::from(share) * found.old_edges as u128
-            }
-        };
+        let fails =
+            arguments.max_removed.map_or(!found.is_empty(), |allowance| found.removes_more_than(allowance));
         tally.status = if fails { Status::Findings } else { Status::Clean };
         summary.set("oldEdges", found.old_edges).set("edges", found.new_edges);
-        summary.set("added", found.added.len()).set("removed", removed).set("changed", found.changed.len());
+        summary
+            .set("added", found.added.len())
+            .set("removed", found.removed.len())
+            .set("changed", found.changed.len());
         if arguments.max_removed.is_some() {
             summary.set("tooManyRemoved", fails);
         }

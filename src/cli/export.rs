@@ -8,9 +8,9 @@ use jiff::Timestamp;
 
 use super::options::{Format, Global, InputArguments, cannot_write, time};
 use super::{Status, answers};
-use crate::batch::discover::holds_json;
+use crate::batch::discover::{ending, holds_json};
 use crate::batch::publish::Output;
-use crate::query::{Graph, openlineage};
+use crate::query::{Graph, LocalResults, openlineage};
 use crate::report::{CANNOT_PRINT, EdgeRecord, Record, Style, json_line, printable};
 
 /// Write the lineage of documents in another form
@@ -56,10 +56,7 @@ pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
     };
     let (inputs, path) = (inputs.resolve()?, output.filter(|path| path != "-"));
     let mut printer = global.printer_beside(if events.is_some() { &[] } else { &[Format::Csv] })?;
-    let is_csv_file = path
-        .as_ref()
-        .and_then(|path| path.extension())
-        .is_some_and(|ending| ending.eq_ignore_ascii_case("csv"));
+    let is_csv_file = path.as_deref().and_then(ending).is_some_and(|ending| ending == "csv");
     let form = events.unwrap_or(match global.format {
         Some(Format::Csv) => Form::Csv,
         None if is_csv_file => Form::Csv,
@@ -73,7 +70,7 @@ pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
         Output::file(path).with_context(|| cannot_write(path))
     };
     let output = path.as_ref().map(lock).transpose()?;
-    let (graph, tally) = answers::load(&inputs, &mut printer)?;
+    let (graph, tally) = answers::load(&inputs, LocalResults::Apart, &mut printer)?;
     printer.progress.finish();
     match (graph, output.zip(path)) {
         (None, _) => {}
@@ -93,7 +90,7 @@ pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
     Ok(tally.status)
 }
 
-fn write(graph: &Graph, form: &Form, is_terminal: bool, out: &mut impl Write) -> io::Result<()> {
+fn write(graph: &Graph, form: &Form, is_terminal: bool, out: &mut dyn Write) -> io::Result<()> {
     let mut line = Vec::new();
     match form {
         Form::Events(time) => openlineage::events(graph, *time).try_for_each(|event| {

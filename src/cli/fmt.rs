@@ -1,6 +1,5 @@
 //! `sqllr-batch fmt`.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -8,7 +7,6 @@ use anyhow::{Context, Result};
 use super::Status;
 use super::options::{Global, InputArguments, cannot_write};
 use super::tally::Tally;
-use crate::batch::compression::Compression;
 use crate::batch::discover::{Found, holds_json, is_bundle};
 use crate::batch::lines::documents_of;
 use crate::batch::pieces::Origin;
@@ -112,10 +110,7 @@ fn rewrite(path: &Path, bytes: &[u8], options: Options, style: Style) -> Result<
 }
 
 fn replace(path: &Path, content: &[u8]) -> std::io::Result<()> {
-    let output = Output::file(path)?;
-    output.write(|out| match Compression::of_name(path) {
-        Some(compression) => compression.write(content, out),
-        None => out.write_all(content),
-    })?;
+    let output = Output::in_place(path)?;
+    output.write(|out| out.write_all(content))?;
     output.commit()
 }

@@ -8,9 +8,9 @@ use super::answers::{self, DRAWINGS};
 use super::options::{Global, InputArguments};
 use super::{Status, WithList};
 use crate::json::Quoted;
-use crate::query::Graph;
 use crate::query::lookup::NotFound;
 use crate::query::trace::{Options, trace};
+use crate::query::{Graph, LocalResults};
 use crate::report::{Drawing, EdgeRecord, Record, tree_lines};
 
 /// How many candidates for an ambiguous name are listed.
@@ -43,7 +43,7 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
     let (inputs, mut printer) = (arguments.inputs.resolve()?, global.printer_beside(&DRAWINGS)?);
-    let (graph, tally) = answers::load(&inputs, &mut printer)?;
+    let (graph, tally) = answers::load(&inputs, LocalResults::Apart, &mut printer)?;
     let mut summary = tally.summary();
     if let Some(graph) = &graph {
         let start =

@@ -281,11 +281,7 @@ pub(crate) type Fragments = [Vec<u8>; Section::COUNT];
 /// Writes a whole document whose sections are those of `pieces`, one after another.
 ///
 /// An optional section is written if the header lists its module.
-pub(crate) fn assemble(
-    header: &Header<'_>,
-    pieces: &[Fragments],
-    out: &mut impl io::Write,
-) -> io::Result<()> {
+pub(crate) fn assemble(header: &Header<'_>, pieces: &[Fragments], out: &mut dyn io::Write) -> io::Result<()> {
     let mut header_member = b"\"header\":".to_vec();
     header.render(&mut header_member, &|reference| reference);
     let mut sections = Section::ALL;

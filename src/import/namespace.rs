@@ -146,3 +146,14 @@ pub(crate) fn scheme_of(dialect: &str) -> Option<&'static str> {
         .find(|known| matches!(known.2, System::Database(name) if name == family))
         .map(|known| known.0)
 }
+
+/// The instance that a user means by `text`: the one that events with this namespace would have.
+#[cfg(feature = "sql")]
+pub(crate) fn instance_named(text: &str) -> String {
+    let text = super::secrets::scrub_address(text);
+    match Namespace::parse(&text) {
+        address if !text.contains(':') || address.system == System::Unknown => text,
+        address if address.holds_files() => address.whole(),
+        address => address.instance,
+    }
+}

@@ -8,6 +8,13 @@ fn compile(pattern: &str) -> Regex {
     Regex::new(pattern).expect("a valid pattern")
 }
 
+/// Like [`scrub`], for a text that names a system. There, `a:b@c` can only be a user, a password and a host.
+pub(crate) fn scrub_address(text: &str) -> String {
+    static USER: LazyLock<Regex> = LazyLock::new(|| compile(r"(?s)^[^\s/:@]+:.*@(?<host>[A-Za-z]|\d+\.)"));
+    let text = scrub(text);
+    if text.contains('@') && !text.contains(":/") { USER.replace(&text, "$host").into_owned() } else { text }
+}
+
 /// `text` without its secrets. What identifies the host, the database and the path stays.
 pub(crate) fn scrub(text: &str) -> String {
     // A password may hold `/` and `@`, so it runs to the last `@`.
@@ -16,8 +23,12 @@ pub(crate) fn scrub(text: &str) -> String {
     });
     static ORACLE_USER: LazyLock<Regex> =
         LazyLock::new(|| compile(r"(?is)^(?<start>(?:jdbc:)?oracle:(?:thin|oci):).*@"));
-    static BARE_USER: LazyLock<Regex> =
-        LazyLock::new(|| compile(r"(?s)^[^\s/:@]+:.*@(?<host>[A-Za-z]|\d+\.)"));
+    // `sales:load@daily` is an ordinary name, so what follows the `@` must look like a host.
+    static BARE_USER: LazyLock<Regex> = LazyLock::new(|| {
+        compile(
+            r"(?s)^[^\s/:@]+:.*@(?<host>(?:[A-Za-z]|\d+\.)[\w.-]*(?::\d+|[/(])|[\w-]+\.[\w-]+\.[A-Za-z]|(?:\d+\.){3}\d)",
+        )
+    });
     static QUERY: LazyLock<Regex> =
         LazyLock::new(|| compile(r"(?is)(?:\?[^/=]*=|%3F[\w.-]*(?:=|%3D)|#[\w.-]*token=).*"));
     static SETTING: LazyLock<Regex> = LazyLock::new(|| {
@@ -28,8 +39,11 @@ pub(crate) fn scrub(text: &str) -> String {
             \s* = \s* (?: \{ (?: [^}] | \}\} )* \} | "[^"]*" | '[^']*' | [^;&\s]* )"#,
         )
     });
-    static OPTION: LazyLock<Regex> =
-        LazyLock::new(|| compile(r"(?i)\s*--[\w-]*(?:password|secret|token|key)\s+\S+"));
+    static OPTION: LazyLock<Regex> = LazyLock::new(|| {
+        compile(
+            r"(?i)\s*--[\w-]*(?:password|secret|token|(?:access|account|api|private|secret|auth)[_-]?key)\s+\S+",
+        )
+    });
     if !text.contains(['@', '=', '%', ' ']) {
         return text.to_owned();
     }
@@ -59,7 +73,7 @@ fn is_port_and_path(rest: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::scrub;
+    use super::{scrub, scrub_address};
 
     #[test]
     fn secrets_go_and_the_address_stays() {
@@ -73,6 +87,10 @@ mod tests {
             ("dblink(password=x) b", "dblink( b"),
             ("load --db-password x --fast", "load --fast"),
             ("etl:hunter2@db:3306", "db:3306"),
+            ("etl:hunter2@db/shop", "db/shop"),
+            ("etl:hunter2@db.shop.example", "db.shop.example"),
+            ("etl:hunter2@10.0.0.7", "10.0.0.7"),
+            ("load --api-key x", "load"),
             ("jdbc:oracle:thin:scott/tiger@db:1521", "jdbc:oracle:thin:db:1521"),
             (
                 "jdbc:sqlserver://db;user=a;Password={x;y}};z};database=d",
@@ -85,8 +103,9 @@ mod tests {
             ("exports/a.csv%3Fsv%3D1%26sig%3Df00", "exports/a.csv"),
             ("AccountName=a;AccountKey=Zm9v==;EndpointSuffix=x", "AccountName=a;EndpointSuffix=x"),
         ] {
-            assert_eq!(scrub(text), expected);
+            assert_eq!([scrub(text), scrub_address(text)], [expected; 2]);
         }
+        assert_eq!(scrub_address("etl:hunter2@db"), "db");
     }
 
     #[test]
@@ -97,6 +116,10 @@ mod tests {
             "s3://bucket/mail/ann@corp",
             "events/dt=2026-01-01/token=eth/part-?.csv",
             "shop.orders@link",
+            "sales:load@daily",
+            "project:dataset.table@v2",
+            "sales:load@v1.2.3",
+            "copy --partition-key eu",
             "project:dataset.table@1700000000",
             "dag.task@2026-01-01T00:00:00",
         ] {

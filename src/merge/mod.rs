@@ -16,10 +16,8 @@ mod view;
 use crate::document::decode::is_utc_time;
 use crate::document::render;
 use crate::finding::Finding;
-use crate::json::Quoted;
-use crate::registry::codes::Code;
 use crate::validate::{Validator, Verdict};
-pub use outcome::{Conflict, InvalidInput, LedgerEntry, Merged, Refusal};
+pub use outcome::{Conflict, InvalidInput, InvalidTime, LedgerEntry, Merged, Refusal};
 pub(crate) use outcome::{Failure, Objections};
 pub(crate) use plan::{Mode, Plan};
 pub(crate) use survey::Shape;
@@ -84,10 +82,9 @@ impl Merger {
     /// # Errors
     ///
     /// `time` is not a UTC time such as `2026-01-31T02:00:00Z`.
-    pub fn created_at(self, time: &str) -> Result<Self, Finding> {
+    pub fn created_at(self, time: &str) -> Result<Self, InvalidTime> {
         if !is_utc_time(time) {
-            let message = format!("expected a UTC time such as 2026-01-31T02:00:00Z, found {}", Quoted(time));
-            return Err(Finding::new(Code::SchemaViolation, message));
+            return Err(InvalidTime(time.to_owned()));
         }
         Ok(Self { created_at: Some(time.to_owned()), ..self })
     }

@@ -3,6 +3,8 @@
 use std::fmt;
 
 use crate::finding::Finding;
+use crate::json::Quoted;
+use crate::limits;
 use crate::registry::codes::Code;
 use crate::validate::Verdict;
 
@@ -71,6 +73,7 @@ pub enum Refusal {
     /// The inputs are valid and agree, but the merged document would not be valid.
     InvalidResult(Verdict),
     /// The merged document would be larger than a document may be.
+    #[non_exhaustive]
     TooLarge,
 }
 
@@ -103,12 +106,26 @@ impl fmt::Display for Refusal {
             Self::InvalidResult(verdict) => {
                 verdict.findings.iter().try_for_each(|finding| write!(out, "\nthe result: {finding}"))
             }
-            Self::TooLarge => write!(out, ": {}", Finding::too_large().message),
+            Self::TooLarge => {
+                write!(out, ": the result would be larger than {} GiB", limits::DOCUMENT_BYTES >> 30)
+            }
         }
     }
 }
 
 impl std::error::Error for Refusal {}
+
+/// A text that [`Merger::created_at`](super::Merger::created_at) does not take for a time.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct InvalidTime(pub(super) String);
+
+impl fmt::Display for InvalidTime {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "expected a UTC time such as 2026-01-31T02:00:00Z, found {}", Quoted(&self.0))
+    }
+}
+
+impl std::error::Error for InvalidTime {}
 
 /// What stands against some inputs. It refuses the merge, unless they are set aside.
 #[derive(Debug, Default)]

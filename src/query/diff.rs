@@ -14,6 +14,28 @@ pub(crate) struct Difference {
     pub added: Vec<Edge>,
 }
 
+/// How many edges may be removed.
+#[derive(Clone, Copy)]
+pub(crate) enum Allowance {
+    Count(u64),
+    /// Of the old edges, in millionths of a percent, so that the comparison is exact.
+    Share(u64),
+}
+
+impl Difference {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.removed.is_empty() && self.changed.is_empty() && self.added.is_empty()
+    }
+
+    pub(crate) fn removes_more_than(&self, allowance: Allowance) -> bool {
+        let removed = self.removed.len() as u128;
+        match allowance {
+            Allowance::Count(count) => removed > u128::from(count),
+            Allowance::Share(share) => removed * 100_000_000 > u128::from(share) * self.old_edges as u128,
+        }
+    }
+}
+
 /// Which unit states an edge is no part of it, so a renamed job makes no difference.
 pub(crate) fn difference(old: &Graph, new: &Graph) -> Difference {
     let key = |graph: &Graph, edge: &Edge| (graph.key_of(edge.source), graph.key_of(edge.target), edge.kind);

@@ -20,6 +20,15 @@ pub(super) enum Place {
     Column(NodeIndex, Range<usize>),
 }
 
+/// What becomes of the results of LOCAL units, which have no id.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum LocalResults {
+    /// Each is a node of its own.
+    Apart,
+    /// They are known by their names, so that two graphs can be compared.
+    ByName,
+}
+
 pub(crate) struct Extract {
     pub(super) nodes: Vec<ExtractedNode>,
     pub(super) text: String,
@@ -30,7 +39,7 @@ pub(crate) struct Extract {
 
 impl Extract {
     /// `origin` tells this document's local objects from those of any other.
-    pub(crate) fn of(index: &Index<'_, '_>, origin: impl Fn() -> String) -> Self {
+    pub(crate) fn of(index: &Index<'_, '_>, results: LocalResults, origin: impl Fn() -> String) -> Self {
         let document = index.document;
         let (created_at, units) = (
             document.header.created_at.map(str::to_owned),
@@ -58,6 +67,7 @@ impl Extract {
                     index,
                     &document.endpoints[at],
                     owner(at).map(|owner| nodes[owner]),
+                    results,
                     &origin,
                 );
             }
@@ -88,6 +98,7 @@ impl Extract {
         index: &Index<'_, '_>,
         endpoint: &Endpoint<'_>,
         owner: Option<NodeIndex>,
+        results: LocalResults,
         origin: impl Fn() -> String,
     ) {
         let id = endpoint
@@ -111,7 +122,8 @@ impl Extract {
                 };
                 // A result's id changes with its unit's text. Known by the unit's name, it stays one node.
                 let is_named_result = endpoint.kind == EndpointKind::Result
-                    && unit.is_some_and(|unit| unit.kind != UnitKind::Local);
+                    && unit
+                        .is_some_and(|unit| unit.kind != UnitKind::Local || results == LocalResults::ByName);
                 let key = if is_named_result {
                     IdHasher::default().relation("generic", &instance, endpoint.name)
                 } else {

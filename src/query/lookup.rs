@@ -116,7 +116,7 @@ pub(super) fn spelled(key: &str, dialect: &Dialect, role: SegmentRole) -> String
     let is_plain = dialect.gives_key(role, false, key, key)
         && !key.contains(['.', '"', '`', '[', '/', '\\'])
         && !key.is_empty();
-    if is_plain || dialect.name == "generic" {
+    if is_plain || dialect.is_generic() {
         key.to_owned()
     } else {
         format!("\"{}\"", key.replace('"', "\"\""))

@@ -8,5 +8,5 @@ pub(crate) mod openlineage;
 mod temporaries;
 pub(crate) mod trace;
 
-pub(crate) use extract::Extract;
+pub(crate) use extract::{Extract, LocalResults};
 pub(crate) use graph::{Edge, Graph, GraphBuilder, NodeIndex};

@@ -61,6 +61,15 @@ static DIALECTS: LazyLock<Vec<Dialect>> = LazyLock::new(|| {
 });
 
 impl Dialect {
+    /// Its name without a setting such as `_case_sensitive`.
+    pub(crate) fn family(&self) -> &'static str {
+        self.name.split('_').next().unwrap_or_default()
+    }
+
+    pub(crate) fn is_generic(&self) -> bool {
+        self.name == "generic"
+    }
+
     /// Sorted by name.
     pub(crate) fn all() -> &'static [Dialect] {
         &DIALECTS

@@ -13,14 +13,27 @@ pub(super) fn evaluate(
     value: Value<'_>,
     report: &mut dyn FnMut(Violation),
 ) -> Result<(), Finding> {
-    let mut evaluation = Evaluation { subschemas, report, is_probing: false, depth: 0, went_too_deep: false };
+    let steps_left = limits::SCHEMA_STEPS + limits::SCHEMA_STEPS_PER_VALUE * count(value);
+    let mut evaluation =
+        Evaluation { subschemas, report, is_probing: false, depth: 0, steps_left, went_too_deep: false };
     evaluation.apply(0, value, &Path::Root);
-    if evaluation.went_too_deep {
-        let message =
-            format!("the schema nests deeper than {} levels on this document", limits::SCHEMA_DEPTH);
-        return Err(Finding::new(Code::InputLimitExceeded, message));
+    let message = if evaluation.went_too_deep {
+        format!("the schema nests deeper than {} levels on this document", limits::SCHEMA_DEPTH)
+    } else if evaluation.steps_left == 0 {
+        format!("the schema takes more than {steps_left} steps on this document")
+    } else {
+        return Ok(());
+    };
+    Err(Finding::new(Code::InputLimitExceeded, message))
+}
+
+/// How many values `value` is made of.
+fn count(value: Value<'_>) -> u64 {
+    1 + match value {
+        Value::Array(elements) => elements.iter().map(|&element| count(element)).sum(),
+        Value::Object(members) => members.iter().map(|&(_, member)| count(member)).sum(),
+        _ => 0,
     }
-    Ok(())
 }
 
 struct Evaluation<'e> {
@@ -29,15 +42,22 @@ struct Evaluation<'e> {
     /// Only the verdict is wanted, as under `if`, `not` and `anyOf`: stop at the first failure.
     is_probing: bool,
     depth: usize,
+    /// Subschemas that share subschemas can take exponential time.
+    steps_left: u64,
     went_too_deep: bool,
 }
 
 impl Evaluation<'_> {
+    fn has_given_up(&self) -> bool {
+        self.went_too_deep || self.steps_left == 0
+    }
+
     fn apply(&mut self, id: SchemaId, value: Value<'_>, path: &Path<'_>) -> bool {
         self.went_too_deep |= self.depth == limits::SCHEMA_DEPTH;
-        if self.went_too_deep {
+        if self.has_given_up() {
             return true;
         }
+        self.steps_left -= 1;
         self.depth += 1;
         let schema = &self.subschemas[id];
         let holds = self.all(&schema.keywords, |this, keyword| this.keyword(schema, keyword, value, path));
@@ -76,7 +96,7 @@ impl Evaluation<'_> {
         path: &Path<'_>,
         failure: impl FnOnce() -> Failure,
     ) -> bool {
-        if !self.is_probing {
+        if !self.is_probing && !self.has_given_up() {
             (self.report)(failure().into_violation(schema, value, path));
         }
         false

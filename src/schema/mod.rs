@@ -89,7 +89,11 @@ impl Schema {
     pub fn violations(&self, bytes: &[u8]) -> Result<Vec<Violation>, Finding> {
         let arena = Bump::new();
         let mut violations = Vec::new();
-        self.check(json::read(bytes, &arena)?, &mut |violation| violations.push(violation))?;
+        let located = |error: json::ReadError| {
+            let (line, column) = LineCounter::new(bytes).advance_to(error.offset);
+            Finding { line: Some(line), column: Some(column), ..error.into() }
+        };
+        self.check(json::read(bytes, &arena).map_err(located)?, &mut |violation| violations.push(violation))?;
         Ok(violations)
     }
 

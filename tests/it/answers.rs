@@ -55,7 +55,9 @@ fn no_answer_comes_from_invalid_input() {
         "trace a state",
         "diff state state",
     ] {
-        assert!(sandbox.run(command).exits(1).says("SCHEMA_VIOLATION").edges().is_empty(), "{command}");
+        let run = sandbox.run(command).exits(1).says("SCHEMA_VIOLATION");
+        let accounted = run.of_type("finding").len() + run.of_type("summary").len();
+        assert_eq!(run.stdout.lines().count(), accounted, "{command}");
     }
     assert_eq!(sandbox.read("edges.csv"), b"old");
 }
@@ -254,4 +256,39 @@ fn a_reader_that_reads_one_table_more_adds_one_edge() {
     sandbox.run("merge state -o old.json").exits(0);
     sandbox.import(&[event("COMPLETE", 2, "job", &["a", "b"], &[])], "").exits(0);
     assert_eq!(sandbox.run("diff old.json state").edges(), ["b -> result DEPENDS"]);
+}
+
+#[cfg(feature = "sql")]
+#[test]
+fn copies_of_a_local_unit_with_a_result_do_not_differ() {
+    let sandbox = Sandbox::new();
+    sandbox.write("q.sql", "SELECT x FROM a").run("import sql q.sql -o state --dialect postgres").exits(0);
+    let mut document = parse(sandbox.snapshot("state").into_values().next().unwrap());
+    let unit = &document["units"][0];
+    document["units"][0] = json!({"ref": unit["ref"], "context": unit["context"], "kind": "LOCAL"});
+    for section in ["statements", "scopes", "occurrences"] {
+        for object in document[section].as_array_mut().unwrap() {
+            object.as_object_mut().unwrap().remove("span");
+        }
+    }
+    let local = sqllr_batch::internals::fix_ids(document.to_string().as_bytes()).unwrap();
+    let run =
+        sandbox.write("old.json", &local).write("new.json", &local).run("diff old.json new.json").exits(0);
+    assert_eq!(run.counts(["oldEdges", "removed", "added"]), [2, 0, 0]);
+}
+
+#[test]
+fn an_output_is_compressed_as_its_name_says_and_fmt_keeps_what_it_finds() {
+    let sandbox = imported(&ring());
+    for name in ["all.json", "all.json.gz", "all.json.zst"] {
+        sandbox.run(&format!("merge state -o {name}")).exits(0);
+    }
+    assert_eq!(zstd::decode_all(&sandbox.read("all.json.zst")[..]).unwrap(), sandbox.read("all.json"));
+    sandbox.run("export edges state -o edges.csv.gz").exits(0);
+    sandbox.shell("zcat all.json.gz | cmp - all.json").exits(0);
+    sandbox.shell("zcat edges.csv.gz | cmp - <(sqllr-batch export edges state --format csv)").exits(0);
+    sandbox
+        .shell("cp all.json.gz packed.json; sqllr-batch fmt packed.json --pretty && zcat < packed.json")
+        .exits(0)
+        .says("\n  \"contexts\"");
 }

@@ -60,6 +60,7 @@ fn started(sandbox: &Sandbox, (command, staging): (&str, &str)) -> Child {
     for _ in (0..3000).take_while(|_| !is_locked()) {
         std::thread::sleep(Duration::from_millis(5));
     }
+    assert!(is_locked(), "`{command}` did not lock its output");
     child
 }
 

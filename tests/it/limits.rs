@@ -134,3 +134,17 @@ fn a_fold_past_its_budget_is_refused() {
         ["INPUT_LIMIT_EXCEEDED"]
     );
 }
+
+#[test]
+fn a_schema_that_doubles_its_work_at_each_level_is_refused() {
+    let next = |level: usize| json!({"$ref": format!("#/$defs/{}", level + 1)});
+    let mut levels: Value =
+        (0..40).map(|level| (level.to_string(), json!({"allOf": [next(level), next(level)]}))).collect();
+    levels["40"] = json!(true);
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("schema.json", json!({"$defs": levels, "$ref": "#/$defs/0"}).to_string())
+        .write("a.json", "1");
+    let run = capped(&sandbox, "validate a.json --schema schema.json").exits(1);
+    assert_eq!(run.members("finding", "code"), ["INPUT_LIMIT_EXCEEDED"]);
+}

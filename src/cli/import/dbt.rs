@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::Destination;
-use super::sql::{Common, Import, Job, language};
+use super::analysis::{Common, Import, Job, language};
 use crate::batch::display;
 use crate::batch::pieces::Origin;
 use crate::cli::Status;
@@ -86,7 +86,7 @@ pub(super) fn run(arguments: &Arguments, global: &Global) -> Result<Status> {
         import.sources.push(source);
     }
     let is_gone = |file: &str, namespace: &str, _: &str| namespace == project && !listed.contains(file);
-    let mut summary = import.run(destination, (FILE_PREFIX, is_gone), &mut tally, &mut printer)?;
+    let mut summary = import.run(destination, FILE_PREFIX, is_gone, &mut tally, &mut printer)?;
     summary.set("otherNodes", manifest.other_nodes());
     printer.finish(summary)?;
     Ok(tally.status)

@@ -1,6 +1,10 @@
 //! `sqllr-batch import`, and the output directory that its importers share.
 
 #[cfg(feature = "sql")]
+mod analysis;
+#[cfg(feature = "sql")]
+mod catalog;
+#[cfg(feature = "sql")]
 mod dbt;
 mod openlineage;
 #[cfg(feature = "sql")]
@@ -20,7 +24,9 @@ use crate::batch::read::{self, Mmap};
 use crate::batch::state::StateDirectory;
 use crate::batch::{display, unreadable};
 use crate::document::Index;
+use crate::finding::Finding;
 use crate::import::is_file_name;
+use crate::registry::codes::Code;
 use crate::report::{Printer, Record, Summary};
 use crate::validate::Validator;
 
@@ -62,21 +68,27 @@ struct Changes {
     retired: Vec<(String, &'static str)>,
 }
 
+/// Whether the fault may lie with this run or this release, and not with the document.
+fn may_be_good(finding: &Finding) -> bool {
+    finding.code == Code::InputUnreadable || finding.code.as_str().starts_with("VERSION_")
+}
+
 impl<'d> Destination<'d> {
     fn open(path: &'d Path) -> Result<Self> {
         let state = StateDirectory::open(path).with_context(|| cannot_write(path))?;
         Ok(Self { path, state, validator: Validator::new(), staged_bytes: AtomicU64::new(0) })
     }
 
-    /// What `inspect` makes of each document that an importer stored before. A damaged one is reported.
+    /// What `inspect` makes of each document that an importer stored before. A damaged one is reported, and may
+    /// be replaced. One that may be good but cannot be read here ends the import.
     fn stored<T: Send>(
         &self,
         prefix: &str,
         inspect: impl Fn(&Index<'_, '_>, &[u8]) -> T + Sync,
-        (tally, printer): (&mut Tally, &mut Printer),
+        tally: &mut Tally,
+        printer: &mut Printer,
     ) -> Result<Vec<(String, T)>> {
         let names = self.state.names().with_context(|| format!("cannot list {}", display(self.path)))?;
-        let style = printer.style;
         let load = |name: String| {
             let path = self.state.path_of(&name);
             let size = path.metadata().and_then(crate::batch::discover::regular_size).map_err(unreadable);
@@ -86,9 +98,7 @@ impl<'d> Destination<'d> {
                 })
             });
             let (verdict, inspected) = checked.unwrap_or_else(|finding| (finding.into(), None));
-            inspected
-                .map(|inspected| (name, inspected))
-                .ok_or_else(|| Box::new(Tally::of(style, Origin::file(&path), None, &verdict)))
+            inspected.map(|inspected| (name, inspected)).ok_or_else(|| (path, verdict))
         };
         let mut stored = Vec::new();
         for outcome in
@@ -96,7 +106,16 @@ impl<'d> Destination<'d> {
         {
             match outcome {
                 Ok(document) => stored.push(document),
-                Err(damage) => tally.add(&damage, printer)?,
+                Err((path, verdict)) => {
+                    tally.add(&Tally::of(printer.style, Origin::file(&path), None, &verdict), printer)?;
+                    if verdict.findings.iter().any(may_be_good) {
+                        printer.flush()?;
+                        bail!(
+                            "{} cannot be read here and might be replaced by older lineage, so nothing was changed",
+                            display(&path)
+                        );
+                    }
+                }
             }
         }
         Ok(stored)

@@ -57,9 +57,9 @@ pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
         read_events(&inputs, &Reader::new(rules, arguments.embed_source), &mut tally, &mut printer)?;
     let has_events = !runs.is_empty();
     let stored =
-        destination.stored(FILE_PREFIX, Standing::of, (&mut tally, &mut printer))?.into_iter().collect();
-    // A night without events is a fault upstream, and no reason to let lineage expire.
-    let expire_before = arguments.expire_before.filter(|_| has_events);
+        destination.stored(FILE_PREFIX, Standing::of, &mut tally, &mut printer)?.into_iter().collect();
+    // A night without events, or with an input that was not read, is no reason to let lineage expire.
+    let expire_before = arguments.expire_before.filter(|_| has_events && tally.status != Status::Failed);
     let Update { written, unchanged, retired, accounts } =
         Update::plan(runs, stored, expire_before, |name, bytes| destination.stage(name, bytes))?;
     let reason = |retirement| match retirement {

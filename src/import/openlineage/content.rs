@@ -8,7 +8,7 @@ use super::dataset::Dataset;
 use super::event::{self, Event, Input, Label, Lineage, SchemaField, each, each_field};
 use crate::finding::Finding;
 use crate::import::dotted::Part;
-use crate::import::secrets::scrub;
+use crate::import::secrets::{scrub, scrub_address};
 use crate::limits;
 use crate::registry::codes::Code;
 use crate::registry::*;
@@ -109,8 +109,8 @@ impl<'r> Reading<'r> {
     fn job(&mut self, job: &'r event::Job<'_>, event: &'r Event<'_>) -> Result<(), Finding> {
         let names = job.namespace.as_deref().zip(job.name.as_deref().filter(|name| !name.is_empty()));
         let (namespace, name) = names.ok_or_else(|| invalid("`job` needs a `namespace` and a `name`"))?;
-        let names =
-            Some(self.rules.rename_job((scrub(namespace), scrub(name)))).filter(|(_, name)| !name.is_empty());
+        let names = Some(self.rules.rename_job((scrub_address(namespace), scrub(name))))
+            .filter(|(_, name)| !name.is_empty());
         self.content.job =
             Some(names.ok_or_else(|| invalid("nothing is left of the job's name after the rules"))?);
         self.content.inputs =
@@ -304,7 +304,7 @@ fn exact_dataset(identity: &event::Identity<'_>) -> Option<Dataset> {
         .and_then(EndpointKind::from_code)
         .filter(|kind| matches!(kind, EndpointKind::File | EndpointKind::Stream));
     let (dialect, instance) =
-        (Dialect::named(identity.dialect.as_deref()?)?, scrub(identity.instance.as_deref()?));
+        (Dialect::named(identity.dialect.as_deref()?)?, scrub_address(identity.instance.as_deref()?));
     (!parts.is_empty())
         .then(|| Dataset::new(dialect, instance, parts, kind.unwrap_or(EndpointKind::Relation)))
 }

@@ -7,7 +7,7 @@ use crate::document::identity::IdHasher;
 use crate::document::{Id, Segment, names};
 use crate::import::dotted::{Part, split_name};
 use crate::import::namespace::{GLUE_PREFIX, Namespace, System};
-use crate::import::secrets::scrub;
+use crate::import::secrets::{scrub, scrub_address};
 use crate::registry::{Dialect, EndpointKind};
 
 /// How good a name is for a table that also has other names.
@@ -53,7 +53,7 @@ impl Dataset {
 
     /// `is_table` says that a symlink calls it a table, whatever its namespace.
     pub(super) fn named(namespace: &str, name: &str, is_table: bool, rules: &Rules) -> Self {
-        let (namespace, name) = locate(Namespace::parse(&scrub(namespace)), scrub(name), is_table);
+        let (namespace, name) = locate(Namespace::parse(&scrub_address(namespace)), scrub(name), is_table);
         let (namespace, name) = rules.rename_dataset((namespace.whole(), name));
         let (namespace, name) = locate(Namespace::parse(&namespace), name, is_table);
         let table = match namespace.system {

@@ -111,9 +111,7 @@ impl<'r> Drafts<'r> {
         let known = self.known.entry(node.id).or_default();
         known.dataset_type = mention.dataset_type.as_deref().or(known.dataset_type);
         let names = std::iter::once(&mention.dataset).chain(&mention.symlinks);
-        known
-            .paths
-            .extend(names.filter(|name| name.dialect.name == "generic" && name.merit() < node.merit()));
+        known.paths.extend(names.filter(|name| name.dialect.is_generic() && name.merit() < node.merit()));
         known
             .nested_fields
             .extend(mention.nested_fields.iter().map(|path| (field_key(node, &path.join(".")), &path[..])));

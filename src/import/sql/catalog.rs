@@ -16,6 +16,15 @@ pub(super) struct Definition {
     /// It has further columns that are not known, so the order is not known either.
     pub is_open: bool,
     pub basis: Basis,
+    /// How it came about, if texts that do not create it have altered it.
+    pub history: Option<Arc<History>>,
+}
+
+#[derive(Debug)]
+pub(super) struct History {
+    pub original: Arc<Definition>,
+    /// Each with the index of its text, in ascending order of that.
+    pub changes: Vec<(usize, Alteration)>,
 }
 
 impl Definition {
@@ -30,11 +39,35 @@ impl Definition {
             columns: columns.into_iter().map(|column| (Arc::clone(&column.key), column)).collect(),
             is_open,
             basis,
+            history: None,
         }
     }
 
     pub(super) fn has_same_columns(&self, other: &Self) -> bool {
         self.is_open == other.is_open && self.columns.keys().eq(other.columns.keys())
+    }
+
+    /// Whether every text sees the same in both.
+    pub(super) fn is_equivalent(&self, other: &Self) -> bool {
+        self.has_same_columns(other)
+            && match (&self.history, &other.history) {
+                (Some(one), Some(other)) => {
+                    one.original.has_same_columns(&other.original) && one.changes == other.changes
+                }
+                (one, other) => one.is_none() && other.is_none(),
+            }
+    }
+
+    /// The table as the first statement of a text finds it: without that text's own changes.
+    pub(super) fn before_text(self: &Arc<Self>, text: usize) -> Arc<Self> {
+        let is_author =
+            |history: &&Arc<History>| history.changes.binary_search_by_key(&text, |change| change.0).is_ok();
+        let Some(history) = self.history.as_ref().filter(is_author) else { return Arc::clone(self) };
+        let mut definition = Self::clone(&history.original);
+        for (_, change) in history.changes.iter().filter(|change| change.0 != text) {
+            definition.alter(change);
+        }
+        Arc::new(definition)
     }
 
     /// Applying a change twice does no more than applying it once.
@@ -55,7 +88,7 @@ impl Definition {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum Alteration {
     Add(Name),
     Drop(Name),
@@ -102,6 +135,7 @@ impl Catalog {
             if !definition.is_open || !self.tables.contains_key(&key) {
                 self.insert(Arc::new(Definition {
                     basis: Basis::Catalog,
+                    history: None,
                     ..Arc::unwrap_or_clone(definition)
                 }));
             }

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::analyse::Target;
 use super::catalog_csv::stored;
+use super::language::Family::BigQuery;
 use super::name::{Name, table_key};
+use super::target::Target;
 use super::{Catalog, Language, Settings, Source};
 use crate::document::Digest;
 use crate::document::builder::Spelling;
@@ -149,8 +150,8 @@ impl Manifest {
     pub(crate) fn models(&self, settings: &Settings, catalog: &Catalog) -> Vec<Model> {
         let project = self.project();
         let model = |(unique_id, node): (&String, &Resource)| {
-            let has_sql = node.resource_type != "seed"
-                && node.language.as_deref().is_none_or(|language| language == "sql");
+            let is_seed = node.resource_type == "seed";
+            let has_sql = !is_seed && node.language.as_deref().is_none_or(|language| language == "sql");
             let text = if has_sql {
                 node.compiled_code.clone().or_else(|| node.compiled_sql.clone())
             } else {
@@ -163,17 +164,7 @@ impl Manifest {
                 .flat_map(|known| known.columns.values().cloned())
                 .filter(|_| !has_sql)
                 .collect();
-            let target = Target { name, kind, mode, columns, parents: self.parents(node, settings) };
-            // The same text under another name or materialisation is other lineage.
-            let built_as = format!(
-                "{:?}",
-                (
-                    table_key(&target.name),
-                    kind.as_str(),
-                    mode.as_str(),
-                    target.parents.iter().map(|parent| table_key(parent)).collect::<Vec<_>>()
-                )
-            );
+            let target = Target { name, kind, mode, is_seed, columns, parents: self.parents(node, settings) };
             let source = text.map(|text| Source {
                 namespace: project.clone(),
                 name: node
@@ -183,7 +174,7 @@ impl Manifest {
                     .map_or_else(|| unique_id.clone(), |path| path.replace('\\', "/")),
                 text,
                 other_digest: None,
-                revision: Some(Digest::of(built_as.as_bytes()).to_string()),
+                revision: Some(revision(&target)),
                 target: Some(target).filter(|_| !node.is_ephemeral()),
             });
             Model { unique_id: unique_id.clone(), source }
@@ -205,6 +196,15 @@ impl Manifest {
         parents.sort_by_key(|parent| table_key(parent));
         parents
     }
+}
+
+/// The same text under another name or materialisation is other lineage. Stored ids rest on this exact text.
+fn revision(target: &Target) -> String {
+    let keys = |name: &Vec<Name>| name.iter().map(|part| part.key.to_string()).collect::<Vec<_>>();
+    let parents: Vec<_> = target.parents.iter().map(keys).collect();
+    let built_as =
+        serde_json::json!([keys(&target.name), target.kind.as_str(), target.mode.as_str(), parents]);
+    Digest::of(built_as.to_string().as_bytes()).to_string()
 }
 
 #[derive(Deserialize)]
@@ -243,7 +243,7 @@ pub(crate) fn read_catalog(text: &str, settings: &Settings) -> Result<Catalog, S
         // BigQuery lists the fields of a struct beside its column.
         let mut columns: Vec<_> = columns
             .into_values()
-            .filter(|column| !(settings.language.is(&["bigquery"]) && column.name.contains('.')))
+            .filter(|column| !(settings.language.is(&[BigQuery]) && column.name.contains('.')))
             .collect();
         columns.sort_by_key(|column| column.index);
         let name = [metadata.database.as_deref().unwrap_or_default(), &metadata.schema, &metadata.name];

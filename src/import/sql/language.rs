@@ -3,16 +3,64 @@
 use sqlparser::dialect as syntax;
 
 use crate::registry::Dialect;
+use Family::*;
+
+/// A dialect without a setting such as `_case_sensitive`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Family {
+    Athena,
+    BigQuery,
+    ClickHouse,
+    Databricks,
+    Db2,
+    DuckDb,
+    Generic,
+    Hive,
+    MsSql,
+    MySql,
+    Oracle,
+    Postgres,
+    Redshift,
+    Snowflake,
+    Spark,
+    Sqlite,
+    Teradata,
+    Trino,
+}
+
+impl Family {
+    fn of(dialect: &Dialect) -> Self {
+        match dialect.family() {
+            "athena" => Athena,
+            "bigquery" => BigQuery,
+            "clickhouse" => ClickHouse,
+            "databricks" => Databricks,
+            "db2" => Db2,
+            "duckdb" => DuckDb,
+            "hive" => Hive,
+            "mssql" => MsSql,
+            "mysql" => MySql,
+            "oracle" => Oracle,
+            "postgres" => Postgres,
+            "redshift" => Redshift,
+            "snowflake" => Snowflake,
+            "spark" => Spark,
+            "sqlite" => Sqlite,
+            "teradata" => Teradata,
+            "trino" => Trino,
+            _ => Generic,
+        }
+    }
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Language {
     pub dialect: &'static Dialect,
-    /// The dialect's name without a setting such as `_case_sensitive`.
-    family: &'static str,
+    family: Family,
 }
 
 /// Words that stand for a value and not for a column, in every dialect and then in some.
-const VALUE_WORDS: [(&[&str], &[&str]); 4] = [
+const VALUE_WORDS: [(&[Family], &[&str]); 4] = [
     (
         &[],
         &[
@@ -30,9 +78,9 @@ const VALUE_WORDS: [(&[&str], &[&str]); 4] = [
             "localtimestamp",
         ],
     ),
-    (&["oracle", "redshift"], &["sysdate", "systimestamp", "rownum"]),
-    (&["bigquery"], &["current_datetime", "_table_suffix", "_partitiontime", "_partitiondate", "_file_name"]),
-    (&["hive", "spark", "databricks"], &["grouping__id"]),
+    (&[Oracle, Redshift], &["sysdate", "systimestamp", "rownum"]),
+    (&[BigQuery], &["current_datetime", "_table_suffix", "_partitiontime", "_partitiondate", "_file_name"]),
+    (&[Hive, Spark, Databricks], &["grouping__id"]),
 ];
 
 /// Separated by spaces.
@@ -63,57 +111,47 @@ impl Language {
             "presto" => "trino",
             other => other,
         })?;
-        Some(Self { dialect, family: dialect.name.split('_').next().unwrap_or_default() })
+        Some(Self { dialect, family: Family::of(dialect) })
     }
 
-    pub(super) fn is(self, families: &[&str]) -> bool {
+    pub(super) fn is(self, families: &[Family]) -> bool {
         families.contains(&self.family)
     }
 
     pub(super) fn syntax(self) -> Box<dyn syntax::Dialect> {
         let name = match self.family {
-            "postgres" => "postgresql",
-            "trino" | "athena" | "db2" => "generic",
-            other => other,
+            Postgres => "postgresql",
+            Trino | Athena | Db2 => "generic",
+            _ => self.dialect.family(),
         };
         syntax::dialect_from_str(name).unwrap_or_else(|| Box::new(syntax::GenericDialect))
     }
 
     /// A select item or WHERE may use the alias of an earlier select item.
     pub(super) fn has_lateral_aliases(self) -> bool {
-        self.is(&[
-            "snowflake",
-            "redshift",
-            "duckdb",
-            "databricks",
-            "spark",
-            "clickhouse",
-            "teradata",
-            "sqlite",
-        ])
+        self.is(&[Snowflake, Redshift, DuckDb, Databricks, Spark, ClickHouse, Teradata, Sqlite])
     }
 
     /// `column.field` is a field of a struct.
     pub(super) fn has_dotted_fields(self) -> bool {
-        !self.is(&["postgres", "mysql", "mssql", "snowflake", "sqlite", "db2", "teradata"])
+        !self.is(&[Postgres, MySql, MsSql, Snowflake, Sqlite, Db2, Teradata])
     }
 
     /// A CTE may read itself without the word RECURSIVE.
     pub(super) fn has_implicit_recursion(self) -> bool {
-        self.is(&["mssql", "snowflake", "oracle", "db2", "sqlite"])
+        self.is(&[MsSql, Snowflake, Oracle, Db2, Sqlite])
     }
 
     /// Whether something that the parser calls an identifier is a variable, a literal or a built-in value.
     pub(super) fn is_value(self, text: &str, quote: Option<char>) -> bool {
-        let is_word = |(families, words): &(&[&str], &[&str])| {
+        let is_word = |(families, words): &(&[Family], &[&str])| {
             (families.is_empty() || self.is(families))
                 && words.iter().any(|word| word.eq_ignore_ascii_case(text))
         };
         match quote {
             None => text.starts_with(['@', '$', ':']) || VALUE_WORDS.iter().any(is_word),
             Some(quote) => {
-                quote == '\''
-                    || (quote == '"' && self.is(&["hive", "spark", "databricks", "mysql", "bigquery"]))
+                quote == '\'' || (quote == '"' && self.is(&[Hive, Spark, Databricks, MySql, BigQuery]))
             }
         }
     }
@@ -124,7 +162,7 @@ impl Language {
 
     /// Whether a bare word at this place among a function's arguments is a unit of time, as in `DATEADD(day, …)`.
     pub(super) fn is_date_part(self, function: &str, (position, count): (usize, usize), word: &str) -> bool {
-        let takes_one = if self.is(&["bigquery"]) {
+        let takes_one = if self.is(&[BigQuery]) {
             position >= 1
                 && position + 1 >= count.min(2 + usize::from(function.ends_with("_diff")))
                 && (function.ends_with("_trunc") || function.ends_with("_diff") || function == "last_day")

@@ -16,9 +16,10 @@ mod plan;
 mod project;
 mod script;
 mod session;
+mod target;
 mod tokens;
 
 pub(crate) use catalog::Catalog;
 pub(crate) use catalog_csv::{is_csv, read_csv};
 pub(crate) use language::Language;
-pub(crate) use project::{Definitions, Imported, Settings, Source};
+pub(crate) use project::{Definitions, Imported, Settings, Source, StatementCounts};

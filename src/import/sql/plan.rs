@@ -98,6 +98,12 @@ pub(super) struct Table {
     pub is_completed: bool,
 }
 
+impl Table {
+    pub(super) fn lasting(name: Vec<Name>, kind: EndpointKind) -> Self {
+        Self { name, home: TableHome::Lasting(kind), definition: None, is_completed: false }
+    }
+}
+
 /// What a node has beside the columns that are known.
 #[derive(Clone, Default)]
 pub(super) enum Rest {

@@ -7,12 +7,12 @@ use bumpalo::Bump;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::analyse::{self, Target};
-use super::catalog::{Catalog, Definition};
+use super::catalog::{Catalog, Definition, History};
 use super::emit::{Analysed, Emitter};
-use super::name::{TableKey, table_key};
+use super::name::TableKey;
 use super::session::{Defaults, Exports, Session};
-use super::{Language, script};
+use super::target::Target;
+use super::{Language, analyse, script};
 use crate::document::builder::Builder;
 use crate::document::{Context, Digest, Unit};
 use crate::finding::Findings;
@@ -56,8 +56,23 @@ pub(crate) struct Source {
 pub(crate) struct Imported {
     pub document: Vec<u8>,
     pub verdict: Verdict,
-    /// How many statements are COMPLETE, PARTIAL and NONE.
-    pub coverage: [u64; 3],
+    pub statements: StatementCounts,
+}
+
+/// How many statements have each coverage.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct StatementCounts {
+    pub complete: u64,
+    pub partial: u64,
+    pub unanalysed: u64,
+}
+
+impl StatementCounts {
+    pub(crate) fn add(&mut self, other: Self) {
+        self.complete += other.complete;
+        self.partial += other.partial;
+        self.unanalysed += other.unanalysed;
+    }
 }
 
 /// What the texts define together.
@@ -92,13 +107,14 @@ impl Settings {
     /// With `only_definitions`, statements that define no table are passed over.
     fn run<'c>(
         &self,
+        text: usize,
         source: &Source,
         catalogs: (&'c Catalog, &'c Catalog),
         only_definitions: bool,
         findings: &mut Findings,
     ) -> (Session<'c>, Vec<Analysed>) {
         let (mut session, mut statements) =
-            (Session::new(catalogs.0, catalogs.1, self.defaults()), Vec::new());
+            (Session::new(text, catalogs.0, catalogs.1, self.defaults()), Vec::new());
         stacker::maybe_grow(
             STACK_BYTES.min((source.text.len() + 1024) * STACK_PER_TEXT_BYTE),
             STACK_BYTES,
@@ -134,11 +150,11 @@ impl Settings {
         while !pending.is_empty() {
             let analyse = |&at: &usize| {
                 if is_eager && rounds[at] == 0 {
-                    let (imported, session) = self.import_in_session(&sources[at], given, &derived);
+                    let (imported, session) = self.import_in_session(at, &sources[at], given, &derived);
                     return (at, session.exports, session.lookups, Verdict::default(), Some(imported));
                 }
                 let mut findings = Findings::new(limits::FINDINGS_PER_DOCUMENT);
-                let (session, _) = self.run(&sources[at], (given, &derived), true, &mut findings);
+                let (session, _) = self.run(at, &sources[at], (given, &derived), true, &mut findings);
                 (
                     at,
                     session.exports,
@@ -162,9 +178,9 @@ impl Settings {
                     (own, verdict, imported, rounds[at] + 1);
             }
             for key in touched {
-                let definition = combine(&key, authors[&key].iter().map(|&at| &exports[at]), given);
+                let definition = combine(&key, authors[&key].iter().map(|&at| (at, &exports[at])), given);
                 if let Some(new) =
-                    definition.filter(|new| derived.exact(&key).is_none_or(|old| !old.has_same_columns(new)))
+                    definition.filter(|new| derived.exact(&key).is_none_or(|old| !old.is_equivalent(new)))
                 {
                     let affected = key.last().and_then(|last| readers.get(last)).into_iter().flatten();
                     pending.extend(affected.filter(|&&at| rounds[at] < limits::SQL_ROUNDS));
@@ -175,19 +191,28 @@ impl Settings {
         Definitions { tables: derived, verdicts, finished }
     }
 
-    pub(crate) fn import(&self, source: &Source, given: &Catalog, derived: &Catalog) -> Imported {
-        self.import_in_session(source, given, derived).0
+    /// `text` is the index that `source` had when `derived` was made.
+    pub(crate) fn import(
+        &self,
+        text: usize,
+        source: &Source,
+        given: &Catalog,
+        derived: &Catalog,
+    ) -> Imported {
+        self.import_in_session(text, source, given, derived).0
     }
 
     fn import_in_session<'c>(
         &self,
+        text: usize,
         source: &Source,
         given: &'c Catalog,
         derived: &'c Catalog,
     ) -> (Imported, Session<'c>) {
         let mut findings = Findings::new(limits::FINDINGS_PER_DOCUMENT);
-        let (session, mut statements) = self.run(source, (given, derived), false, &mut findings);
-        statements.extend(source.target.as_ref().and_then(|target| target.fallback(&statements)));
+        let (session, mut statements) = self.run(text, source, (given, derived), false, &mut findings);
+        statements
+            .extend(source.target.as_ref().and_then(|target| target.fallback(&statements, &mut findings)));
         let context = Context {
             analyzer: Some(ANALYZER),
             instance: Some(&*self.instance).filter(|instance| !instance.is_empty()),
@@ -213,29 +238,41 @@ impl Settings {
         statements.iter().for_each(|statement| emitter.statement(statement));
         let count =
             |coverage| statements.iter().filter(|statement| statement.coverage == coverage).count() as u64;
-        let coverage = [Coverage::Complete, Coverage::Partial, Coverage::None].map(count);
+        let statements = StatementCounts {
+            complete: count(Coverage::Complete),
+            partial: count(Coverage::Partial),
+            unanalysed: count(Coverage::None),
+        };
         let (document, verdict) =
             (emitter.builder.finish(None), Verdict::new(findings, source.text.as_bytes()));
-        (Imported { document, verdict, coverage }, session)
+        (Imported { document, verdict, statements }, session)
     }
 }
 
 /// One table as all its authors leave it. Texts that create it with different columns leave it unknown.
 fn combine<'e>(
     key: &TableKey,
-    authors: impl Iterator<Item = &'e Exports> + Clone,
+    authors: impl Iterator<Item = (usize, &'e Exports)> + Clone,
     given: &Catalog,
 ) -> Option<Definition> {
-    let mut versions = authors.clone().filter_map(|exports| exports.created.get(key)?.as_ref());
+    let mut versions = authors.clone().filter_map(|(_, exports)| exports.created.get(key)?.as_ref());
     let first = versions.next().or_else(|| given.exact(key))?;
     let mut definition = Definition::clone(first);
     if versions.any(|other| !other.has_same_columns(first)) {
         definition.columns.clear();
         definition.is_open = true;
     }
-    let changes = authors
-        .flat_map(|exports| &exports.altered)
-        .filter(|(altered, _)| *altered == table_key(&first.name));
-    changes.for_each(|(_, change)| definition.alter(change));
+    let changes_of = |(text, exports): (usize, &'e Exports)| {
+        let own = exports.altered.iter().filter(|(altered, _)| altered == key);
+        own.map(move |(_, change)| (text, change.clone()))
+    };
+    let changes: Vec<_> = authors.flat_map(changes_of).collect();
+    if !changes.is_empty() {
+        let original = Arc::new(definition.clone());
+        for (_, change) in &changes {
+            definition.alter(change);
+        }
+        definition.history = Some(Arc::new(History { original, changes }));
+    }
     Some(definition)
 }

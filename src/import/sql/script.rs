@@ -6,6 +6,7 @@ use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Location, Token, TokenWithSpan, Tokenizer};
 
 use super::Language;
+use super::language::Family::{MsSql, Postgres, Redshift};
 use super::tokens::{Bytes, Tokens};
 use crate::limits;
 
@@ -80,6 +81,7 @@ fn keyword((token, _): &Placed) -> K {
 pub(super) fn statements(text: &str, language: Language, mut each: impl FnMut(Parsed<'_>)) {
     let syntax = language.syntax();
     let mut start = text.len() - text.trim_start_matches('\u{feff}').len();
+    let mut recoveries = 0;
     while start < text.len() {
         let mut tokens = Vec::with_capacity((text.len() - start).min(1 << 14));
         let outcome = Tokenizer::new(&*syntax, &text[start..]).tokenize_with_location_into_buf(&mut tokens);
@@ -106,8 +108,20 @@ pub(super) fn statements(text: &str, language: Language, mut each: impl FnMut(Pa
         // Reading goes on after the next semicolon, as the text up to there cannot be cut into tokens.
         let stuck = offsets.of(last);
         let first = pending.first().map_or(stuck, |(_, bytes)| bytes.0);
-        let end = text[stuck..].find(';').map_or(text.len(), |length| stuck + length);
-        let statement = Err(Failure::syntax(stuck, &error.message));
+        let next = text[stuck..].find(';').map_or(text.len(), |length| stuck + length);
+        recoveries += 1;
+        let (end, failure) = if recoveries > limits::SQL_RECOVERIES {
+            let what = format_args!(
+                "follows more than the limit of {} that cannot be cut into words, so the rest of the text is left",
+                limits::SQL_RECOVERIES
+            );
+            (text.len(), Failure::limit(stuck, what))
+        } else {
+            // What stands in a comment that never ends is not meant to run.
+            let is_comment = text[stuck..].starts_with("/*");
+            (if is_comment { text.len() } else { next }, Failure::syntax(stuck, &error.message))
+        };
+        let statement = Err(failure);
         each(Parsed {
             bytes: (first, end),
             tokens: &Tokens::default(),
@@ -120,8 +134,8 @@ pub(super) fn statements(text: &str, language: Language, mut each: impl FnMut(Pa
 
 /// The end of a line that is meant for the client: SQL Server's `GO`, or a command of psql.
 fn client_line_end(text: &str, token: &Token, (start, end): Bytes, language: Language) -> Option<usize> {
-    let is_go = language.is(&["mssql"]) && text[start..end].eq_ignore_ascii_case("go");
-    let is_psql = *token == Token::Backslash && language.is(&["postgres", "redshift"]);
+    let is_go = language.is(&[MsSql]) && text[start..end].eq_ignore_ascii_case("go");
+    let is_psql = *token == Token::Backslash && language.is(&[Postgres, Redshift]);
     (is_go || is_psql).then_some(())?;
     let before = text[..start].trim_end_matches([' ', '\t', '\u{feff}']);
     (before.is_empty() || before.ends_with(['\n', '\r'])).then_some(())?;
@@ -167,29 +181,76 @@ fn parse(
     };
     placed.drain(..opens_block(&placed).unwrap_or(0));
     let tokens = Tokens::new(placed.iter().map(|(token, bytes)| (token, *bytes)));
-    let significant: Vec<(usize, K, Bytes)> = placed
-        .iter()
-        .enumerate()
-        .filter(|(_, each)| !is_blank(each))
-        .map(|(at, each)| (at, keyword(each), each.1))
-        .collect();
+    let significant = significant(&placed);
     let mut parser = Parser::new(syntax)
         .with_recursion_limit(limits::SQL_PARSER_DEPTH)
         .with_tokens_with_locations(placed.into_iter().map(|(token, _)| token).collect());
     let mut rest = &significant[..];
-    while let [(_, first, (start, _)), ..] = *rest {
+    while let Some(first) = rest.first() {
+        let start = first.bytes.0;
         let mut statement = past_limit(&tokens, start)
             .map_or_else(|| parser.parse_statement().map_err(|error| explain(&error, &tokens, start)), Err);
-        let mut length = rest.partition_point(|token| token.0 < parser.index());
-        if statement.is_ok() && length < rest.len() && (length == 0 || !language.is(&["mssql"])) {
-            statement = Err(Failure::syntax(rest[length].2.0, "expected the end of the statement"));
+        let mut length = rest.partition_point(|token| token.index < parser.index());
+        if statement.is_ok() && length < rest.len() && (length == 0 || !language.is(&[MsSql])) {
+            statement = Err(Failure::syntax(rest[length].bytes.0, "expected the end of the statement"));
         }
-        if statement.is_err() {
-            length = rest.len();
+        if let Err(failure) = &statement {
+            let may_resume = language.is(&[MsSql]) && !failure.is_limit;
+            let read = length.saturating_sub(1).max(1);
+            length = may_resume.then(|| next_statement(rest, read)).flatten().unwrap_or(rest.len());
+            if let Some(next) = rest.get(length) {
+                move_to(&mut parser, next.index);
+            }
         }
-        let opening = [first, rest.get(1).map_or(K::NoKeyword, |second| second.1)];
-        each(Parsed { bytes: (start, rest[length - 1].2.1), tokens: &tokens, opening, statement });
+        let opening = [first.keyword, rest.get(1).map_or(K::NoKeyword, |second| second.keyword)];
+        each(Parsed { bytes: (start, rest[length - 1].bytes.1), tokens: &tokens, opening, statement });
         rest = &rest[length..];
+    }
+}
+
+/// A token that is not white space.
+struct Significant {
+    /// Among all the parser's tokens.
+    index: usize,
+    keyword: K,
+    bytes: Bytes,
+    starts_line: bool,
+}
+
+fn significant(placed: &[Placed]) -> Vec<Significant> {
+    let mut line = 0;
+    let describe = |(index, each): (usize, &Placed)| {
+        let starts_line = std::mem::replace(&mut line, each.0.span.end.line) < each.0.span.start.line;
+        Significant { index, keyword: keyword(each), bytes: each.1, starts_line }
+    };
+    placed.iter().enumerate().filter(|(_, each)| !is_blank(each)).map(describe).collect()
+}
+
+/// Where T-SQL without semicolons goes on after an error: at a line, from the token `from` on, that starts
+/// with a word that can only start a statement.
+fn next_statement(tokens: &[Significant], from: usize) -> Option<usize> {
+    const CHANGES: [K; 4] = [K::INSERT, K::UPDATE, K::DELETE, K::MERGE];
+    const DEFINITIONS: [K; 4] = [K::CREATE, K::ALTER, K::DROP, K::TRUNCATE];
+    // A change after a broken WITH would take its CTEs for tables.
+    let mut awaits_change = false;
+    (1..tokens.len()).find(|&at| {
+        let (before, token) = (&tokens[at - 1], &tokens[at]);
+        awaits_change |= before.keyword == K::WITH && (at == 1 || before.starts_line);
+        let is_change =
+            CHANGES.contains(&token.keyword) && ![K::THEN, K::ON, K::FOR].contains(&before.keyword);
+        let starts =
+            (is_change && !std::mem::take(&mut awaits_change)) || DEFINITIONS.contains(&token.keyword);
+        starts && token.starts_line && at >= from
+    })
+}
+
+/// `index` is that of a significant token.
+fn move_to(parser: &mut Parser<'_>, index: usize) {
+    while parser.index() > index {
+        parser.prev_token();
+    }
+    while parser.index() < index {
+        parser.next_token_no_skip();
     }
 }
 

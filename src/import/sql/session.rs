@@ -44,6 +44,8 @@ pub(super) struct Exports {
 }
 
 pub(super) struct Session<'c> {
+    /// The index of the text among all that are imported.
+    text: usize,
     /// From `--catalog`.
     given: &'c Catalog,
     /// What the inputs define.
@@ -51,6 +53,8 @@ pub(super) struct Session<'c> {
     pub defaults: Defaults,
     /// Each with the ordinal of the statement that declares it.
     temporary: HashMap<Arc<str>, (usize, Arc<Definition>)>,
+    /// The tables that are created elsewhere, as this text has altered them so far.
+    altered: HashMap<TableKey, Arc<Definition>>,
     pub variables: HashSet<Arc<str>>,
     pub results: usize,
     /// The table that the present statement creates. What it reads under that name is the table before it.
@@ -61,9 +65,11 @@ pub(super) struct Session<'c> {
 }
 
 impl<'c> Session<'c> {
-    pub(super) fn new(given: &'c Catalog, derived: &'c Catalog, defaults: Defaults) -> Self {
-        let (temporary, variables, exports) = Default::default();
+    pub(super) fn new(text: usize, given: &'c Catalog, derived: &'c Catalog, defaults: Defaults) -> Self {
+        let (temporary, altered, variables, exports) = Default::default();
         Self {
+            text,
+            altered,
             given,
             derived,
             defaults,
@@ -117,11 +123,14 @@ impl<'c> Session<'c> {
             .derived
             .find(&key, 2)
             .filter(|found| self.creating.as_ref() != Some(&table_key(&found.name)));
-        let found =
-            derived.filter(|found| !found.is_open).or_else(|| self.given.find(&key, 1)).or(derived).cloned();
+        let found = derived.filter(|found| !found.is_open).or_else(|| self.given.find(&key, 1)).or(derived);
+        let own = found
+            .filter(|_| !self.altered.is_empty())
+            .and_then(|found| self.altered.get(&table_key(&found.name)));
         let answer = self.lookups.entry(key).or_default();
-        *answer = answer.take().or_else(|| found.clone());
-        found
+        let definition = own.cloned().or_else(|| found.map(|found| found.before_text(self.text)));
+        *answer = answer.take().or_else(|| definition.clone());
+        definition
     }
 
     /// A table that is renamed away is the catalog's, even if a later statement gives its name to another.
@@ -148,15 +157,27 @@ impl<'c> Session<'c> {
         }
     }
 
-    pub(super) fn alter(&mut self, table: &Table, changes: Vec<Alteration>) {
-        let key = table_key(&table.name);
-        if matches!(table.home, TableHome::Lasting(_))
-            && !matches!(self.exports.created.get(&key), Some(Some(_)))
-        {
-            self.exports.altered.extend(changes.into_iter().map(|change| (key.clone(), change)));
-        } else if let Some(mut definition) = table.definition.as_deref().cloned() {
-            changes.iter().for_each(|change| definition.alter(change));
-            self.define(table, definition);
+    /// `table` is left without its columns, as a copy of them for each ALTER would take quadratic time.
+    pub(super) fn alter(&mut self, table: &mut Table, changes: Vec<Alteration>) {
+        let known = table.definition.take();
+        table.definition =
+            known.as_ref().map(|known| Arc::new(Definition::new(known.name.clone(), [], true, known.basis)));
+        let key = table_key(known.as_ref().map_or(&table.name, |known| &known.name));
+        let own = match (table.home, self.exports.created.get_mut(&table_key(&table.name))) {
+            (TableHome::Scoped { .. }, _) => {
+                key.last().and_then(|last| self.temporary.get_mut(last)).map(|(_, own)| own)
+            }
+            (_, Some(Some(own))) => Some(own),
+            _ => {
+                self.exports.altered.extend(changes.iter().map(|change| (key.clone(), change.clone())));
+                known.as_ref().map(|known| self.altered.entry(key).or_insert_with(|| Arc::clone(known)))
+            }
+        };
+        drop(known);
+        if let Some(definition) = own.map(Arc::make_mut) {
+            for change in &changes {
+                definition.alter(change);
+            }
         }
     }
 

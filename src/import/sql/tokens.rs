@@ -41,6 +41,8 @@ pub(super) struct Tokens {
     entries: Vec<Entry>,
     /// The bytes of each phrase and branch.
     ranges: Vec<Bytes>,
+    /// The offset of each SELECT.
+    selects: Vec<usize>,
     /// A bound on the height of the syntax tree, which is dropped by recursion.
     pub height: usize,
     pub bracket_depth: usize,
@@ -125,6 +127,10 @@ impl Tokens {
                 Kind::SetOperator => (level.set_operators, level.branch) = (level.set_operators + 1, None),
                 _ => {}
             }
+            if kind == Kind::Clause && matches!(&token.token, Token::Word(word) if word.keyword == K::SELECT)
+            {
+                all.selects.push(bytes.0);
+            }
             let ends_phrase = matches!(kind, Kind::Comma | Kind::Clause | Kind::SetOperator);
             level.chain =
                 if ends_phrase || matches!(kind, Kind::Word(K::WHEN)) { 0 } else { level.chain + 1 };
@@ -155,6 +161,12 @@ impl Tokens {
         });
         self.ranges[at].1 = bytes.1;
         at
+    }
+
+    /// The offsets of the word SELECT within `bytes`.
+    pub(super) fn selects_in(&self, (start, end): Bytes) -> &[usize] {
+        let count_before = |offset| self.selects.partition_point(|&select| select < offset);
+        &self.selects[count_before(start)..count_before(end)]
     }
 
     pub(super) fn len(&self) -> usize {

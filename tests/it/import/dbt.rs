@@ -59,6 +59,7 @@ fn models_snapshots_seeds_and_ephemeral_models() {
             .write("catalog.json", json!({"nodes": {}, "sources": {"o": table}}).to_string());
         let run = sandbox.run(&format!("{IMPORT} --catalog catalog.json --embed-source")).exits(0);
         assert_eq!(run.counts(["documents", "otherNodes", "partialStatements"]), [6, 1, 1]);
+        assert_eq!(run.members("finding", "file"), ["model.shop.forecast"]);
         assert_eq!(sandbox.edges(), expected);
         sandbox.run("merge state -o all.json --require-sources").exits(0);
     }
@@ -86,4 +87,12 @@ fn a_manifest_that_cannot_be_used_says_why() {
     ] {
         Sandbox::new().write("manifest.json", text).run(IMPORT).exits(2).says(words);
     }
+}
+
+#[test]
+fn a_python_model_without_parents_is_not_complete() {
+    let mut manifest = manifest();
+    manifest["nodes"]["model.shop.forecast"]["depends_on"]["nodes"] = json!([]);
+    let run = Sandbox::new().write("manifest.json", manifest.to_string()).run(IMPORT).exits(0);
+    assert!(run.members("finding", "file").contains(&"model.shop.forecast".to_owned()));
 }

@@ -208,3 +208,41 @@ fn late_metadata_does_not_revive_an_old_run() {
     ];
     assert_eq!(imported(&events).edges(), ["b -> t DEPENDS"]);
 }
+
+#[test]
+fn a_document_of_a_later_version_is_never_replaced() {
+    let events = [event("COMPLETE", 1, "job", &["a"], &["t"])];
+    let sandbox = imported(&events);
+    let (name, bytes) = sandbox.snapshot("state").pop_first().unwrap();
+    let mut later = parse(bytes);
+    later["specVersion"] = "9.0.0".into();
+    let before = sandbox.write(format!("state/{name}"), later.to_string()).snapshot("state");
+    sandbox.import(&events, "").exits(2).says("nothing was changed");
+    assert_eq!(sandbox.snapshot("state"), before);
+}
+
+#[test]
+fn nothing_expires_on_a_night_with_an_unreadable_input() {
+    let sandbox = imported(&[event("COMPLETE", 1, "job", &["a"], &["t"])]);
+    sandbox
+        .write("in/good.json", lines(&[event("COMPLETE", 9, "other", &["b"], &["u"])]))
+        .write("in/cut.json.gz", b"\x1f\x8b\x08");
+    let run = sandbox.run("import openlineage in -o state --expire-before 2026-01-05").exits(2);
+    assert_eq!(run.counts(["added", "retired"]), [1, 0]);
+}
+
+#[test]
+fn a_change_in_any_facet_is_seen_after_many_equal_runs() {
+    let run = |day: u32, source: &str| {
+        let mut run = event("COMPLETE", day, "job", &["a"], &[]);
+        // The description gives each run's facet another text, and bears on nothing.
+        let column = json!({"inputFields": [field("a", source, &[])], "transformationDescription": day / 2});
+        run["outputs"] = json!([with_facets("t", json!({"columnLineage": {"fields": {"c": column}}}))]);
+        run
+    };
+    let mut events: Vec<_> = (1..27).map(|day| run(day, "old")).collect();
+    events.push(run(27, "new"));
+    assert_eq!(imported(&events).edges(), ["a -> t DEPENDS", "a:new -> t:c DEPENDS"]);
+    events.push(run(28, "old"));
+    assert_eq!(imported(&events).edges(), ["a -> t DEPENDS", "a:old -> t:c DEPENDS"]);
+}

@@ -234,3 +234,42 @@ fn a_no_break_space_in_a_name_is_not_taken_in_silence() {
         .exits(0)
         .says("no-break space");
 }
+
+#[test]
+fn a_root_gives_single_files_the_names_that_they_have_in_their_folder() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("sql/a.sql", "SELECT 1")
+        .write("sql/sub/b.sql", "SELECT 2")
+        .write("c.sql", "")
+        .run(IMPORT)
+        .exits(0);
+    let some = "import sql -o state --dialect postgres --root sql";
+    let run = sandbox.run(&format!("{some} sql/a.sql sql/sub/b.sql")).exits(0);
+    assert_eq!(run.counts(["unchanged", "added", "retired"]), [2, 0, 0]);
+    assert_eq!(sandbox.run(&format!("{some} sql/sub")).counts(["unchanged", "added", "retired"]), [1, 0, 0]);
+    sandbox.run(&format!("{some} c.sql")).exits(2).says("not inside --root");
+}
+
+#[test]
+fn a_file_sees_the_changes_of_others_at_once_and_its_own_in_order() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("sql/1.sql", "CREATE TABLE before AS SELECT * FROM a; ALTER TABLE a DROP COLUMN x; CREATE TABLE after AS SELECT * FROM a")
+        .write("sql/2.sql", "CREATE TABLE a (x int)")
+        .write("sql/3.sql", "ALTER TABLE a ADD COLUMN y int")
+        .run(IMPORT)
+        .exits(0);
+    assert_eq!(sandbox.run("trace a.x state").edges(), ["a:x -> before:x DIRECT IDENTITY"]);
+    assert_eq!(
+        sandbox.run("trace a.y state").edges(),
+        ["a:y -> after:y DIRECT IDENTITY", "a:y -> before:y DIRECT IDENTITY"]
+    );
+}
+
+#[test]
+fn a_text_that_keeps_failing_to_be_cut_into_words_is_given_up() {
+    let sql: String = (0..20_000).map(|tag| format!("SELECT $t{tag}$;")).collect();
+    let run = Sandbox::new().write("sql/a.sql", sql).run(IMPORT).exits(1);
+    assert_eq!(run.counts(["unanalysedStatements"]), [101]);
+}

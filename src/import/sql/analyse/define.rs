@@ -9,60 +9,12 @@ use super::query::first_select;
 use super::{Analyser, idents};
 use crate::document::builder::Spelling;
 use crate::import::sql::catalog::{Alteration, Definition};
-use crate::import::sql::emit::Analysed;
-use crate::import::sql::flows::flows;
+use crate::import::sql::language::Family::{MsSql, MySql, Postgres, Redshift, Snowflake};
 use crate::import::sql::name::{Name, table_key};
-use crate::import::sql::plan::{Doubt, Link, NodeId, Note, Plan, Table, TableHome};
+use crate::import::sql::plan::{Link, NodeId, Table, TableHome};
+use crate::import::sql::target::Target;
 use crate::import::sql::tokens::Bytes;
-use crate::registry::{Basis, Coverage, EndpointKind, Operator, StatementKind, WriteMode};
-
-/// The table that a tool such as dbt makes of a query.
-pub(in crate::import::sql) struct Target {
-    pub name: Vec<Name>,
-    pub kind: EndpointKind,
-    pub mode: WriteMode,
-    /// The columns of a table that is not made by a query.
-    pub columns: Vec<Name>,
-    /// The tables that the tool says it is made from.
-    pub parents: Vec<Vec<Name>>,
-}
-
-fn lasting(name: Vec<Name>, kind: EndpointKind) -> Table {
-    Table { name, home: TableHome::Lasting(kind), definition: None, is_completed: false }
-}
-
-impl Target {
-    /// A statement with what the tool itself knows, if none of `statements` has written the table.
-    pub(in crate::import::sql) fn fallback(&self, statements: &[Analysed]) -> Option<Analysed> {
-        let is_written = statements
-            .iter()
-            .flat_map(|statement| &statement.plan.writes)
-            .any(|(table, _)| table.name == self.name);
-        let (mut plan, mut table) = (Plan::default(), lasting(self.name.clone(), self.kind));
-        table.definition = Some(Arc::new(Definition::new(self.name.clone(), [], true, Basis::Ddl)));
-        plan.definitions.push((table.clone(), self.columns.clone()));
-        plan.writes.push((table.clone(), self.mode));
-        if !self.parents.is_empty() {
-            let scans = self
-                .parents
-                .iter()
-                .map(|parent| (Operator::Scan, lasting(parent.clone(), EndpointKind::Relation)));
-            for (op, table) in scans.chain([(Operator::Write, table)]) {
-                let node = plan.add_node(op, 0);
-                (plan.nodes[node].table, plan.nodes[node].inputs) =
-                    (Some((table, None)), (0..node).filter(|_| op == Operator::Write).collect());
-            }
-            let message =
-                "The model has no SQL that could be analysed, so only the tables that it declares are known."
-                    .to_owned();
-            plan.notes.push(Note { code: "DECLARED_ONLY", message, bytes: None, is_gap: true });
-        }
-        let mut flows = flows(&plan).filter(|_| !is_written)?;
-        flows.iter_mut().for_each(|flow| flow.doubt = Doubt::Guessed);
-        let coverage = if plan.notes.is_empty() { Coverage::Complete } else { Coverage::Partial };
-        Some(Analysed { kind: StatementKind::Job, bytes: None, coverage, plan, flows })
-    }
-}
+use crate::registry::{Basis, EndpointKind, StatementKind, WriteMode};
 
 impl Analyser<'_, '_> {
     /// `None` for any other statement.
@@ -119,7 +71,7 @@ impl Analyser<'_, '_> {
     fn change_session(&mut self, statement: &Statement) {
         let default = |name: &Ident| Some((name.value.clone(), name.quote_style.is_some()));
         // A lone name after USE is a schema where databases are schemas, and in Trino, Spark and DuckDB.
-        let is_schema_alone = !self.language.is(&["snowflake", "mssql", "postgres", "redshift"]);
+        let is_schema_alone = !self.language.is(&[Snowflake, MsSql, Postgres, Redshift]);
         let (name, is_schema) = match statement {
             Statement::Use(Use::Catalog(name)) => (name, false),
             Statement::Use(Use::Schema(name)) => (name, true),
@@ -156,9 +108,9 @@ impl Analyser<'_, '_> {
             [catalog] => {
                 defaults.catalog = default(catalog);
                 // Without a schema, a short name could not get its database.
-                if self.language.is(&["snowflake"]) {
+                if self.language.is(&[Snowflake]) {
                     defaults.schema = Some(("public".to_owned(), false));
-                } else if self.language.is(&["mssql"]) {
+                } else if self.language.is(&[MsSql]) {
                     defaults.schema.get_or_insert_with(|| ("dbo".to_owned(), false));
                 }
             }
@@ -173,7 +125,7 @@ impl Analyser<'_, '_> {
         is_temporary: bool,
     ) -> (Table, Option<Bytes>) {
         let schema = self.session.defaults.schema.clone();
-        let mut table = lasting(
+        let mut table = Table::lasting(
             self.session
                 .defaults
                 .complete(self.language.dialect, &self.spellings(parts.iter().copied(), &schema)),
@@ -198,6 +150,29 @@ impl Analyser<'_, '_> {
         self.plan.definitions.push((table.clone(), columns));
     }
 
+    fn defined_column(&mut self, column: &ColumnDef) -> Name {
+        let is_computed = |each: &ColumnOptionDef| {
+            matches!(
+                each.option,
+                ColumnOption::Generated { generation_expr: Some(_), .. }
+                    | ColumnOption::Materialized(_)
+                    | ColumnOption::Alias(_)
+            )
+        };
+        if column.options.iter().any(is_computed) {
+            self.unsupported("A generated column");
+        }
+        self.name(&column.name)
+    }
+
+    /// Whether `USING` only casts the column that it converts.
+    fn only_casts(&self, column: &Ident, mut using: &Expr) -> bool {
+        while let Expr::Cast { expr, .. } | Expr::Nested(expr) = using {
+            using = expr;
+        }
+        matches!(using, Expr::Identifier(name) if self.name(name) == self.name(column))
+    }
+
     fn create_table(&mut self, create: &CreateTable) {
         let kind = if create.external { EndpointKind::ExternalTable } else { EndpointKind::Table };
         let (mut table, bytes) = self.new_table(
@@ -205,10 +180,10 @@ impl Analyser<'_, '_> {
             kind,
             create.temporary || create.volatile,
         );
-        let own: Vec<Name> = create.columns.iter().map(|column| self.name(&column.name)).collect();
+        let own: Vec<Name> = create.columns.iter().map(|column| self.defined_column(column)).collect();
         if let Some(query) = &create.query {
             // MySQL matches listed columns by name, where the others rename by position.
-            let listed = if self.language.is(&["mysql"]) { Vec::new() } else { own };
+            let listed = if self.language.is(&[MySql]) { Vec::new() } else { own };
             return self.create_as((table, bytes), WriteMode::Create, query, listed);
         } else if let Some(original) = &create.clone {
             return self.copy_table(original, (table, bytes), WriteMode::Create);
@@ -287,7 +262,7 @@ impl Analyser<'_, '_> {
             (Some((parts, is_temporary)), _) => {
                 (self.new_table(&parts, EndpointKind::Table, is_temporary), WriteMode::Create)
             }
-            (None, Some(target)) => ((lasting(target.name.clone(), target.kind), None), target.mode),
+            (None, Some(target)) => ((Table::lasting(target.name.clone(), target.kind), None), target.mode),
             (None, None) => {
                 into.into_iter().for_each(|_| self.unsupported("What a variable passes on"));
                 self.session.results += 1;
@@ -299,7 +274,7 @@ impl Analyser<'_, '_> {
                 let home = TableHome::Scoped { declared_by: self.ordinal, kind: EndpointKind::Result };
                 let table = Table {
                     home,
-                    ..lasting(
+                    ..Table::lasting(
                         Name::table(self.language.dialect, &[Spelling::bare(&name)]),
                         EndpointKind::Result,
                     )
@@ -324,7 +299,7 @@ impl Analyser<'_, '_> {
     /// The data moves with the name. A new name without a schema stays in the old one's.
     fn rename_table(&mut self, old: &ObjectName, new: &ObjectName) {
         let (old_parts, new_parts): (Vec<_>, Vec<_>) = (idents(old).collect(), idents(new).collect());
-        let kept = if self.language.is(&["snowflake", "mysql"]) {
+        let kept = if self.language.is(&[Snowflake, MySql]) {
             0
         } else {
             old_parts.len().saturating_sub(new_parts.len())
@@ -343,7 +318,7 @@ impl Analyser<'_, '_> {
         for operation in &alter.operations {
             match operation {
                 AlterTableOperation::AddColumn { column_def, .. } => {
-                    changes.push(Alteration::Add(self.name(&column_def.name)))
+                    changes.push(Alteration::Add(self.defined_column(column_def)))
                 }
                 AlterTableOperation::DropColumn { column_names, .. } => {
                     changes.extend(column_names.iter().map(|name| Alteration::Drop(self.name(name))))
@@ -358,12 +333,17 @@ impl Analyser<'_, '_> {
                     self.rename_table(&alter.name, new);
                     return StatementKind::Alter;
                 }
+                AlterTableOperation::AlterColumn {
+                    column_name,
+                    op: AlterColumnOperation::SetDataType { using: Some(using), .. },
+                } if !self.only_casts(column_name, using) => self.unsupported("A conversion with USING"),
+                AlterTableOperation::AttachPartitionOf { .. } => self.unsupported("ATTACH PARTITION"),
                 AlterTableOperation::SwapWith { .. } => self.unsupported("SWAP WITH"),
                 _ => {}
             }
         }
-        let (table, _) = self.named_table(&alter.name);
-        self.session.alter(&table, changes);
+        let (mut table, _) = self.named_table(&alter.name);
+        self.session.alter(&mut table, changes);
         self.plan.writes.push((table, WriteMode::Alter));
         StatementKind::Alter
     }

@@ -6,6 +6,9 @@ use sqlparser::ast::*;
 
 use super::{Analyser, idents};
 use crate::import::sql::Language;
+use crate::import::sql::language::Family::{
+    Athena, BigQuery, ClickHouse, DuckDb, MsSql, MySql, Snowflake, Trino,
+};
 use crate::import::sql::plan::{Link, Place, Reads};
 use crate::registry::Role;
 
@@ -78,7 +81,7 @@ impl Analyser<'_, '_> {
                 self.add_links(found, role, links);
             }
             Expr::Value(ValueWithSpan { value: Value::Placeholder(text), .. })
-                if self.language.is(&["snowflake"]) =>
+                if self.language.is(&[Snowflake]) =>
             {
                 if let Some(Ok(ordinal)) = text.strip_prefix('$').map(str::parse) {
                     let found = self.column_at(ordinal);
@@ -110,7 +113,7 @@ impl Analyser<'_, '_> {
                 );
             }
             // MySQL's name for the value that an upsert was to insert.
-            Expr::Function(call) if function_name(&call.name) == "values" && self.language.is(&["mysql"]) => {
+            Expr::Function(call) if function_name(&call.name) == "values" && self.language.is(&[MySql]) => {
                 if let Some(FunctionArgExpr::Expr(Expr::Identifier(name))) =
                     arguments(call).first().map(argument)
                 {
@@ -203,7 +206,7 @@ impl Analyser<'_, '_> {
             (if is_aggregate { Role::Aggregation.then(role) } else { role }, Role::Conditional.then(role));
         self.receiver(function, &name, own, links);
         let outer_parameters = self.lambda_parameters.len();
-        if self.language.is(&["trino", "athena"]) {
+        if self.language.is(&[Trino, Athena]) {
             self.declare_arrow_parameters(function);
         }
         for (position, each) in all.iter().enumerate() {
@@ -213,7 +216,7 @@ impl Analyser<'_, '_> {
                     if word.quote_style.is_none()
                         && self.language.is_date_part(&name, (position, all.len()), &word.value) => {}
                 // As in BigQuery's WEEK(MONDAY).
-                FunctionArgExpr::Expr(_) if name == "week" && self.language.is(&["bigquery"]) => {}
+                FunctionArgExpr::Expr(_) if name == "week" && self.language.is(&[BigQuery]) => {}
                 FunctionArgExpr::Expr(expression) => {
                     self.walk(expression, if is_condition { condition } else { own }, links)
                 }
@@ -252,12 +255,12 @@ impl Analyser<'_, '_> {
         let parts: Vec<_> = idents(&function.name).collect();
         let receiver = &parts[..parts.len().saturating_sub(1)];
         let is_schema = |part: &&Ident| ["main", "system", "pg_catalog"].contains(&part.value.as_str());
-        let is_xml_method = self.language.is(&["mssql"]) && ["value", "query", "exist"].contains(&name);
-        if is_xml_method || (self.language.is(&["duckdb"]) && !receiver.iter().any(is_schema)) {
+        let is_xml_method = self.language.is(&[MsSql]) && ["value", "query", "exist"].contains(&name);
+        if is_xml_method || (self.language.is(&[DuckDb]) && !receiver.iter().any(is_schema)) {
             let found = self.column(receiver);
             self.add_links(found, role, links);
         }
-        if name == "columns" && self.language.is(&["duckdb", "clickhouse"]) {
+        if name == "columns" && self.language.is(&[DuckDb, ClickHouse]) {
             self.unsupported("COLUMNS(…)");
         }
     }

@@ -8,6 +8,7 @@ use sqlparser::ast::{self, *};
 use super::expression::{argument, arguments, function_name};
 use super::resolve::{Source, StarPart};
 use super::{Analyser, idents, spelling};
+use crate::import::sql::language::Family::{BigQuery, DuckDb, MsSql, Redshift, Sqlite};
 use crate::import::sql::name::Name;
 use crate::import::sql::plan::{Column, FromSource, Link, NodeId, Rest, ScopeId};
 use crate::registry::{Join, Operator, Role};
@@ -180,7 +181,7 @@ impl Analyser<'_, '_> {
             Join::Full => both.into_iter().map(|link| link.then(Role::Transformation)).collect(),
             _ => from_left.clone(),
         };
-        let (stays_in_place, frame) = (self.language.is(&["duckdb", "sqlite"]), self.frame());
+        let (stays_in_place, frame) = (self.language.is(&[DuckDb, Sqlite]), self.frame());
         let at = frame.merged.len();
         let mut has_place = false;
         for source in &mut frame.sources[left.start..right.end] {
@@ -250,9 +251,9 @@ impl Analyser<'_, '_> {
             TableFactor::Table { name, alias, .. } => {
                 let parts: Vec<_> = idents(name).collect();
                 if parts.len() > 1
-                    && self.language.is(&["bigquery", "redshift"])
+                    && self.language.is(&[BigQuery, Redshift])
                     && self.find_source(&parts[..1]).is_some_and(|(level, at)| {
-                        self.frames[level].sources[at].has_alias || self.language.is(&["bigquery"])
+                        self.frames[level].sources[at].has_alias || self.language.is(&[BigQuery])
                     })
                 {
                     let array = Expr::CompoundIdentifier(parts.into_iter().cloned().collect());
@@ -267,7 +268,7 @@ impl Analyser<'_, '_> {
             }
             TableFactor::Derived { lateral, subquery, alias, .. } => {
                 // Only a lateral subquery sees the items before it. DuckDB needs no keyword for that.
-                let own = (!lateral && !is_applied && !self.language.is(&["duckdb"]))
+                let own = (!lateral && !is_applied && !self.language.is(&[DuckDb]))
                     .then(|| self.frames.pop())
                     .flatten();
                 let (node, inner) = self.query(subquery, Some(scope), "derived");
@@ -338,7 +339,7 @@ impl Analyser<'_, '_> {
     /// T-SQL's old `table (NOLOCK)`.
     fn is_table_hint(&self, arguments: &[FunctionArg]) -> bool {
         let is_hint = |each| matches!(argument(each), FunctionArgExpr::Expr(Expr::Identifier(word)) if word.value.eq_ignore_ascii_case("nolock"));
-        self.language.is(&["mssql"]) && arguments.iter().any(is_hint)
+        self.language.is(&[MsSql]) && arguments.iter().any(is_hint)
     }
 
     pub(super) fn lateral_view(&mut self, view: &LateralView, scope: ScopeId) {
@@ -379,7 +380,7 @@ impl Analyser<'_, '_> {
         });
         // An array of structs that has no alias gives its fields as columns.
         let is_open = names.is_empty()
-            || (call.name == "unnest" && call.alias.is_none() && self.language.is(&["bigquery"]));
+            || (call.name == "unnest" && call.alias.is_none() && self.language.is(&[BigQuery]));
         let is_one_each = call.name == "unnest" && names.len() == read.len();
         for (position, name) in names.into_iter().enumerate().filter(|_| !is_open) {
             self.plan.add_column(

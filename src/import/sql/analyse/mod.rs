@@ -19,13 +19,14 @@ use super::name::{Name, dotted};
 use super::plan::*;
 use super::script::{Failure, Parsed};
 use super::session::Session;
+use super::target::Target;
 use super::tokens::{Bytes, Tokens};
 use crate::document::builder::Spelling;
 use crate::finding::{Finding, Findings};
+use crate::import::sql::language::Family::{BigQuery, MsSql};
 use crate::limits;
 use crate::registry::codes::Code;
 use crate::registry::*;
-pub(super) use define::Target;
 use resolve::Frame;
 
 pub(super) struct Input<'i> {
@@ -55,6 +56,8 @@ struct Analyser<'s, 'c> {
     /// The first token met in the present expression.
     anchor: Option<usize>,
     lambda_parameters: Vec<Name>,
+    /// The offset of each SELECT that has been analysed.
+    selects_met: foldhash::HashSet<usize>,
     depth: usize,
     is_too_deep: bool,
 }
@@ -69,7 +72,7 @@ pub(super) fn statement(
     let Input { parsed: Parsed { bytes, tokens, opening, statement }, ordinal, target, only_definitions } =
         input;
     session.creating = None;
-    let (plan, frames, ctes, children, lambda_parameters) = Default::default();
+    let (plan, frames, ctes, children, lambda_parameters, selects_met) = Default::default();
     let mut analyser = Analyser {
         language,
         session,
@@ -81,6 +84,7 @@ pub(super) fn statement(
         children,
         anchor: None,
         lambda_parameters,
+        selects_met,
         depth: 0,
         is_too_deep: false,
     };
@@ -92,7 +96,7 @@ pub(super) fn statement(
         let kind = if only_definitions && defines_nothing {
             Some(StatementKind::Other)
         } else {
-            analyser.statement(&statement, target, bytes)
+            analyser.statement(&statement, target, bytes).inspect(|_| analyser.note_missed_query(bytes))
         };
         let kind = kind
             .or_else(|| moves_no_data(opening, &statement).then_some(StatementKind::Other))
@@ -176,6 +180,10 @@ fn moves_no_data([first, second]: [K; 2], statement: &Statement) -> bool {
         K::SESSION,
         K::POLICY,
     ];
+    let is_clone = matches!(
+        statement,
+        Statement::CreateSchema { clone: Some(_), .. } | Statement::CreateDatabase { clone: Some(_), .. }
+    );
     let reads_a_table =
         || sqlparser::ast::visit_relations(statement, |_| std::ops::ControlFlow::Break(())).is_break();
     match first {
@@ -203,7 +211,7 @@ fn moves_no_data([first, second]: [K; 2], statement: &Statement) -> bool {
         | K::INSTALL
         | K::RESET => true,
         K::BEGIN | K::START | K::SET | K::DECLARE | K::PRINT | K::USE => !reads_a_table(),
-        K::CREATE | K::ALTER => objects.contains(&second),
+        K::CREATE | K::ALTER => objects.contains(&second) && !is_clone,
         _ => false,
     }
 }
@@ -276,6 +284,16 @@ impl Analyser<'_, '_> {
         );
     }
 
+    /// The parser takes a subquery in more places than are analysed, and none of them may pass in silence.
+    fn note_missed_query(&mut self, statement: Bytes) {
+        let missed =
+            self.tokens.selects_in(statement).iter().find(|&start| !self.selects_met.contains(start));
+        if let Some(&start) = missed.filter(|_| self.plan.notes.iter().all(|note| !note.is_gap)) {
+            let message = "A subquery in this place is not analysed, so what it reads is missing.";
+            self.note("UNSUPPORTED", true, Some((start, start + "SELECT".len())), message.to_owned());
+        }
+    }
+
     fn bytes_of<'i>(&self, parts: impl IntoIterator<Item = &'i Ident>) -> Option<Bytes> {
         let tokens = parts.into_iter().filter_map(|part| self.tokens.at(part.span.start));
         tokens.map(|token| self.tokens.bytes(token)).reduce(|first, last| (first.0, last.1))
@@ -289,7 +307,7 @@ impl Analyser<'_, '_> {
     fn object_name(&self, spelling: Spelling<'_>) -> Name {
         Name::new(
             self.language.dialect,
-            if self.language.is(&["bigquery"]) { SegmentRole::Column } else { SegmentRole::Object },
+            if self.language.is(&[BigQuery]) { SegmentRole::Column } else { SegmentRole::Object },
             spelling,
         )
     }
@@ -304,10 +322,10 @@ impl Analyser<'_, '_> {
         parts: impl IntoIterator<Item = &'n Ident>,
         default_schema: &'n Option<(String, bool)>,
     ) -> Vec<Spelling<'n>> {
-        let usual = Spelling::bare(if self.language.is(&["mssql"]) { "dbo" } else { "public" });
+        let usual = Spelling::bare(if self.language.is(&[MsSql]) { "dbo" } else { "public" });
         let given = default_schema
             .as_ref()
-            .filter(|_| self.language.is(&["mssql"]))
+            .filter(|_| self.language.is(&[MsSql]))
             .map(|(text, quoted)| Spelling { text, quoted: *quoted });
         let parts: Vec<_> = parts
             .into_iter()
@@ -323,7 +341,7 @@ impl Analyser<'_, '_> {
             self.session.table(self.language.dialect, &self.spellings(parts.iter().copied(), &schema));
         // A table variable, or a table whose name is computed, must not join a table of any other text.
         let is_variable =
-            self.language.is(&["mssql"]) && parts.first().is_some_and(|name| name.value.starts_with('@'));
+            self.language.is(&[MsSql]) && parts.first().is_some_and(|name| name.value.starts_with('@'));
         if matches!(table.home, TableHome::Lasting(_)) && (parts.is_empty() || is_variable) {
             table.home = TableHome::Scoped { declared_by: self.ordinal, kind: EndpointKind::TempTable };
             if is_variable {

@@ -5,6 +5,7 @@ use sqlparser::ast::*;
 use super::expression::name_parts;
 use super::resolve::Frame;
 use super::{Analyser, idents};
+use crate::import::sql::language::Family::{MsSql, MySql};
 use crate::import::sql::name::{Name, dotted};
 use crate::import::sql::plan::{Column, Doubt, Link, NodeId, Reads, ScopeId, Table};
 use crate::import::sql::tokens::Bytes;
@@ -272,7 +273,7 @@ impl Analyser<'_, '_> {
             if let TableFactor::Table { name, alias: None, .. } = factor { Some(name.clone()) } else { None }
         };
         if let Some(name) = is_plain(&changed.relation)
-            .filter(|_| changed.joins.is_empty() && self.language.is(&["mssql", "mysql"]))
+            .filter(|_| changed.joins.is_empty() && self.language.is(&[MsSql, MySql]))
         {
             others.iter().for_each(|item| self.add_chain(item, scope));
             let (parts, count) = (idents(&name).collect::<Vec<_>>(), self.frame().sources.len());

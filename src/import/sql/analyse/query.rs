@@ -4,6 +4,7 @@ use sqlparser::ast::{self, *};
 
 use super::resolve::Frame;
 use super::{Analyser, Cte, spelling};
+use crate::import::sql::language::Family::{Databricks, Hive, Spark};
 use crate::import::sql::plan::{Column, Doubt, Link, NodeId, Reads, Rest, ScopeId};
 use crate::registry::{Operator, Role};
 
@@ -274,7 +275,7 @@ impl Analyser<'_, '_> {
                     Some(column) => column.reads.links.extend(reads.links),
                     None => {
                         let stem =
-                            if self.language.is(&["spark", "databricks", "hive"]) { "col" } else { "column" };
+                            if self.language.is(&[Spark, Databricks, Hive]) { "col" } else { "column" };
                         self.plan.add_column(
                             node,
                             Column::new(

@@ -5,6 +5,7 @@ use sqlparser::ast::*;
 use super::expression::name_parts;
 use super::resolve::{Aliases, Frame, StarPart};
 use super::{Analyser, idents};
+use crate::import::sql::language::Family::{Postgres, Redshift};
 use crate::import::sql::name::{Name, dotted};
 use crate::import::sql::plan::{Column, Link, NodeId, Place, Reads, Rest, ScopeId};
 use crate::registry::{Operator, Role};
@@ -22,6 +23,7 @@ impl Analyser<'_, '_> {
     pub(super) fn select(&mut self, select: &Select, order_by: Option<&OrderBy>, scope: ScopeId) -> NodeId {
         let (node, token) =
             (self.plan.add_node(Operator::Project, scope), self.tokens.at(select.select_token.0.span.start));
+        self.selects_met.extend(token.map(|token| self.tokens.bytes(token).0));
         let (group, windows) =
             (token.and_then(|token| self.tokens.group(token)), select.named_window.as_slice().into());
         self.frames.push(Frame { node, scope, group, windows, ..Frame::default() });
@@ -38,7 +40,7 @@ impl Analyser<'_, '_> {
             .collect::<Vec<_>>();
         let constants: Vec<_> =
             select.projection.iter().flat_map(|item| self.select_item(item, &excluded)).collect();
-        if select.projection.is_empty() && !select.from.is_empty() && !self.language.is(&["postgres"]) {
+        if select.projection.is_empty() && !select.from.is_empty() && !self.language.is(&[Postgres]) {
             self.star(None, &WildcardAdditionalOptions::default(), &[]);
         }
         select.prewhere.iter().chain(&select.selection).for_each(|test| self.add_rows(test, Role::Filter));
@@ -121,7 +123,7 @@ impl Analyser<'_, '_> {
 
     /// PostgreSQL also names a column for the function that it calls, or for what it casts.
     fn implied_name(&self, mut expression: &Expr) -> Option<Name> {
-        let is_postgres = self.language.is(&["postgres", "redshift"]);
+        let is_postgres = self.language.is(&[Postgres, Redshift]);
         loop {
             expression = match expression {
                 Expr::Nested(inner) => inner,
