@@ -105,7 +105,9 @@ fn main() {
         .measurement_time(Duration::from_secs(3));
     let mut criterion = quick.configure_from_args();
     let workloads = workloads::all();
-    workloads.iter().for_each(|workload| beside_peers(&mut criterion, workload));
+    for workload in &workloads {
+        beside_peers(&mut criterion, workload);
+    }
     parts_of_the_work(&mut criterion, &workloads[0].documents);
     events(&mut criterion);
     criterion.final_summary();

@@ -113,7 +113,9 @@ impl Findings {
 
     pub(crate) fn append(&mut self, other: Findings) {
         self.total += other.total - other.kept.len() as u64;
-        other.kept.into_iter().for_each(|finding| self.push(finding));
+        for finding in other.kept {
+            self.push(finding);
+        }
     }
 
     fn make_room(&mut self, code: Code) -> bool {

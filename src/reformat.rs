@@ -52,10 +52,9 @@ pub(crate) fn reformat(text: &[u8], options: Options) -> Result<Vec<u8>, Verdict
 
 /// Lines and columns in the sorted copy would mislead.
 fn without_places(mut verdict: Verdict) -> Verdict {
-    verdict
-        .findings
-        .iter_mut()
-        .for_each(|finding| (finding.line, finding.column, finding.offset) = (None, None, None));
+    for finding in &mut verdict.findings {
+        (finding.line, finding.column, finding.offset) = (None, None, None);
+    }
     verdict
 }
 

@@ -28,7 +28,9 @@ pub(crate) fn display(path: &Path) -> String {
     let mut text = String::new();
     for chunk in path.as_os_str().as_encoded_bytes().utf8_chunks() {
         text.push_str(chunk.valid());
-        chunk.invalid().iter().for_each(|byte| _ = write!(text, "\\x{byte:02X}"));
+        for byte in chunk.invalid() {
+            _ = write!(text, "\\x{byte:02X}");
+        }
     }
     text
 }

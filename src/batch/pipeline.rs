@@ -99,7 +99,9 @@ pub(crate) fn over_documents<R: Send, E>(
             input_bytes: pieces.iter().map(Piece::size).sum(),
             other_files,
         };
-        pieces.into_iter().for_each(|piece| piece.process(mmap, &work, &mut batch.results));
+        for piece in pieces {
+            piece.process(mmap, &work, &mut batch.results);
+        }
         batch
     };
     in_order(std::iter::from_fn(next_batch), process, deliver)

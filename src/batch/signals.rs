@@ -18,7 +18,9 @@ pub(crate) fn handle(status: i32) -> io::Result<()> {
         let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) else { return };
         // The lock is never given back, so nothing is staged or published after this.
         let temporary = TEMPORARY.write().unwrap_or_else(PoisonError::into_inner);
-        temporary.iter().for_each(|path| _ = std::fs::remove_dir_all(path));
+        for path in temporary.iter() {
+            _ = std::fs::remove_dir_all(path);
+        }
         _ = writeln!(
             io::stderr(),
             "sqllr-batch: interrupted by {}",

@@ -55,7 +55,9 @@ pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
         if let Some(format) = global.format.filter(|format| DRAWINGS.contains(format)) {
             let mut drawing = Drawing::default();
             drawing.add_node(graph, start);
-            steps.iter().for_each(|step| drawing.add_edge(graph, &step.edge, None));
+            for step in &steps {
+                drawing.add_edge(graph, &step.edge, None);
+            }
             answers::draw(&drawing, format, &printer)?;
         } else if printer.style.is_human {
             tree_lines(graph, start, &steps, options).try_for_each(|line| printer.write(line.as_bytes()))?;

@@ -75,7 +75,9 @@ impl Digest {
     /// Appends the digest as a JSON string.
     pub(crate) fn write(self, out: &mut Vec<u8>) {
         out.push(b'"');
-        self.0.iter().for_each(|half| out.extend_from_slice(&half.hex()));
+        for half in &self.0 {
+            out.extend_from_slice(&half.hex());
+        }
         out.push(b'"');
     }
 }

@@ -319,9 +319,9 @@ pub(crate) fn assemble_bytes(header: &Header<'_>, pieces: &[Fragments]) -> Vec<u
 pub(crate) fn to_bytes(document: &Document<'_>, refs: &impl Refs) -> Vec<u8> {
     let mut fragments = Fragments::default();
     for (section, out) in Section::ALL.into_iter().zip(&mut fragments) {
-        with_section!(document, section, |objects| objects
-            .iter()
-            .for_each(|object| object.render(out, refs)));
+        with_section!(document, section, |objects| for object in objects {
+            object.render(out, refs);
+        });
     }
     assemble_bytes(&document.header, &[fragments])
 }

@@ -2,6 +2,8 @@
 //!
 //! Instances are hashed into stored ids, so a released rule must never change.
 
+use crate::registry::Dialect;
+
 /// What a namespace holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum System {
@@ -139,11 +141,10 @@ fn normal_host(host: &str, default_port: Option<u16>) -> String {
 }
 
 /// The usual scheme of a dialect's namespaces, if it has one.
-pub(crate) fn scheme_of(dialect: &str) -> Option<&'static str> {
-    let family = dialect.split('_').next().unwrap_or_default();
+pub(crate) fn scheme_of(dialect: &Dialect) -> Option<&'static str> {
     SCHEMES
         .iter()
-        .find(|known| matches!(known.2, System::Database(name) if name == family))
+        .find(|known| matches!(known.2, System::Database(name) if name == dialect.family()))
         .map(|known| known.0)
 }
 

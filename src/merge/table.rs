@@ -53,6 +53,8 @@ impl<V: Combine> Table<V> {
 
 impl<V: Combine> Combine for Table<V> {
     fn combine(&mut self, later: Self) {
-        later.0.into_iter().for_each(|(id, value)| self.add(id, value));
+        for (id, value) in later.0 {
+            self.add(id, value);
+        }
     }
 }

@@ -28,10 +28,9 @@ fn facet(schema: &str, mut members: Value) -> Value {
 /// Without `time`, an event has the `createdAt` of its document, or else the start of 1970.
 pub(crate) fn events(graph: &Graph, time: Option<Timestamp>) -> impl Iterator<Item = Value> {
     let mut groups: foldhash::HashMap<(u32, NodeIndex), Vec<Flow>> = foldhash::HashMap::default();
-    graph
-        .flows
-        .iter()
-        .for_each(|&flow| groups.entry((flow.unit, graph.node(flow.target).root)).or_default().push(flow));
+    for &flow in &graph.flows {
+        groups.entry((flow.unit, graph.node(flow.target).root)).or_default().push(flow);
+    }
     let mut groups: Vec<_> = groups.into_iter().collect();
     groups.sort_by_cached_key(|&((unit, target), _)| (graph.unit(unit), graph.order(target)));
     groups.into_iter().map(move |((unit, target), flows)| {
@@ -96,7 +95,7 @@ fn event(graph: &Graph, unit: u32, target: NodeIndex, mut flows: Vec<Flow>, time
 /// The namespace and name that other consumers would expect.
 fn names(graph: &Graph, node: NodeIndex) -> Value {
     let relation = graph.relation(node);
-    let namespace = match (Namespace::parse(&relation.instance).system, scheme_of(relation.dialect.name)) {
+    let namespace = match (Namespace::parse(&relation.instance).system, scheme_of(relation.dialect)) {
         (System::Unknown, Some(scheme)) if !relation.instance.contains("://") => {
             format!("{scheme}://{}", relation.instance)
         }

@@ -62,7 +62,9 @@ impl Drawing {
                 if *is_solid { "-->" } else { "-.->" },
                 text(label)
             );
-            color.iter().for_each(|color| _ = writeln!(out, "  linkStyle {number} stroke:{color}"));
+            if let Some(color) = color {
+                _ = writeln!(out, "  linkStyle {number} stroke:{color}");
+            }
         }
         out
     }

@@ -99,7 +99,9 @@ impl Page {
             .into_iter()
             .filter(|pointer| !pointer.is_empty())
             .for_each(|pointer| detail("at", pointer));
-        finding.schema_pointer.into_iter().for_each(|pointer| detail("schema", &format!("#{pointer}")));
+        if let Some(pointer) = finding.schema_pointer {
+            detail("schema", &format!("#{pointer}"));
+        }
         finding.files.iter().take(LISTED_FILES).for_each(|file| detail("input", file));
         if finding.files.len() > LISTED_FILES {
             detail(

@@ -28,11 +28,15 @@ impl Progress {
     }
 
     pub(crate) fn expect(&self, bytes: u64) {
-        self.0.iter().for_each(|bar| bar.inc_length(bytes));
+        if let Some(bar) = &self.0 {
+            bar.inc_length(bytes);
+        }
     }
 
     pub(crate) fn advance(&self, bytes: u64) {
-        self.0.iter().for_each(|bar| bar.inc(bytes));
+        if let Some(bar) = &self.0 {
+            bar.inc(bytes);
+        }
     }
 
     pub(crate) fn finish(&self) {

@@ -225,7 +225,9 @@ fn run_checks<C: Sync>(
         own
     };
     let each: Vec<Findings> = checks.par_iter().with_max_len(1).map(run_alone).collect();
-    each.into_iter().for_each(|own| findings.append(own));
+    for own in each {
+        findings.append(own);
+    }
 }
 
 /// The pointer of an object in a section.

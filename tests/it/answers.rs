@@ -79,7 +79,9 @@ fn assert_round_trip(sandbox: &Sandbox, input: &str) {
     sandbox.shell(&format!("sqllr-batch export openlineage {input} -o events.ndjson && sqllr-batch import openlineage events.ndjson -o again")).exits(0);
     let edges = |input| {
         let mut edges = sandbox.run(&format!("export edges {input}")).exits(0).records;
-        edges.iter_mut().for_each(|edge| edge["proof"] = Value::Null);
+        for edge in &mut edges {
+            edge["proof"] = Value::Null;
+        }
         edges
     };
     assert!(!edges(input).is_empty());

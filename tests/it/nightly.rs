@@ -23,6 +23,11 @@ fn the_script_survives_bad_producers_and_stops_at_mass_loss() {
     night(&sandbox, &lines(&[event("COMPLETE", 3, "job", &["a"], &["t"])]))
         .exits(1)
         .says("\"tooManyRemoved\":true");
+    let script = project("examples/nightly.sh");
+    sandbox
+        .shell(&format!("flock work '{}' events.ndjson work", script.display()))
+        .exits(2)
+        .says("another night");
     night(&sandbox, "").exits(2).says("no event");
     assert_eq!(sandbox.read("work/warehouse.json"), published);
 }

@@ -98,7 +98,7 @@ impl<'d> Destination<'d> {
                 })
             });
             let (verdict, inspected) = checked.unwrap_or_else(|finding| (finding.into(), None));
-            inspected.map(|inspected| (name, inspected)).ok_or_else(|| (path, verdict))
+            inspected.map(|inspected| (name, inspected)).ok_or((path, verdict))
         };
         let mut stored = Vec::new();
         for outcome in

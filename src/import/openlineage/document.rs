@@ -169,9 +169,9 @@ impl Nodes<'_, '_, '_> {
         let (_, spellings) = self.relations.entry(dataset.id).or_insert((relation, BTreeSet::new()));
         spellings.insert(Arc::clone(dataset));
         if let Some(known) = self.drafts.known(dataset).filter(|_| spellings.len() == 1) {
-            known.dataset_type.into_iter().for_each(|kind| {
+            if let Some(kind) = known.dataset_type {
                 self.builder.annotation(relation, "openlineage.datasetType", Value::String(kind))
-            });
+            }
             for path in &known.paths {
                 let (name, namespace) = (path.name(), &path.instance);
                 self.builder.annotation(

@@ -133,7 +133,9 @@ impl<'r> Drafts<'r> {
         for content in &self.run.contents {
             let inputs: Vec<_> = content.inputs.iter().map(|input| self.node_of(input)).collect();
             if content.deletes_entries {
-                drafts.values_mut().for_each(|draft| draft.stated[1] = Default::default());
+                for draft in drafts.values_mut() {
+                    draft.stated[1] = Default::default();
+                }
             }
             for output in &content.outputs {
                 let node = self.node_of(output);

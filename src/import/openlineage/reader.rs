@@ -174,7 +174,9 @@ fn observe(stamp: Stamp<'_>, content: Result<Arc<Content>, Finding>) -> Result<O
         Some((id, (namespace, name))) => {
             // Stored documents have this id, so it must not rest on how Rust hashes.
             let mut parts = Vec::with_capacity(256);
-            [namespace, name, id].into_iter().for_each(|part| json::write::string(&mut parts, part));
+            for part in [namespace, name, id] {
+                json::write::string(&mut parts, part);
+            }
             Id::of_buffer(&mut parts)
         }
         None => {

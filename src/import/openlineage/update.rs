@@ -71,7 +71,9 @@ impl Update {
         for ((name, (rank, candidates)), outcome) in
             best.iter().zip(outcomes).filter_map(|(file, outcome)| Some((file, outcome?)))
         {
-            outcome.runs.iter().for_each(|&run| is_used[run] = true);
+            for &run in &outcome.runs {
+                is_used[run] = true;
+            }
             if outcome.is_written {
                 let was_there = update.retired.remove(name).is_some() || stored.contains_key(name);
                 update.written.push((name.clone(), was_there));
@@ -105,7 +107,9 @@ fn shared_knowledge(runs: &[DistinctRun], stored: &BTreeMap<String, Standing>) -
     mentions.iter().flat_map(|mention| mention.links()).chain(remembered).for_each(|link| links.add(link));
     for mention in mentions.into_iter().filter(|mention| !mention.nested_fields.is_empty()) {
         let node = std::sync::Arc::clone(links.resolve(mention));
-        mention.nested_fields.iter().for_each(|path| links.add_nested_field(node.id, node.dialect, path));
+        for path in &mention.nested_fields {
+            links.add_nested_field(node.id, node.dialect, path);
+        }
     }
     stored
         .values()

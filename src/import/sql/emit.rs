@@ -86,9 +86,9 @@ impl<'e, 'a> Emitter<'e, 'a> {
         }
         for (table, columns) in &plan.definitions {
             let relation = self.relation(table, Basis::Ddl);
-            columns
-                .iter()
-                .for_each(|column| _ = self.builder.column(relation, column.spelling(), Basis::Ddl));
+            for column in columns {
+                _ = self.builder.column(relation, column.spelling(), Basis::Ddl);
+            }
         }
         for (table, mode) in &plan.writes {
             let target = self.used_relation(table);

@@ -215,7 +215,9 @@ impl Plan {
         let shape = &mut self.nodes[node].shape;
         shape.visible.push(at);
         shape.placed += usize::from(is_placed);
-        key.into_iter().for_each(|key| shape.by_key.entry(key).or_default().push(at));
+        if let Some(key) = key {
+            shape.by_key.entry(key).or_default().push(at);
+        }
     }
 
     /// Gives the first columns these names. One whose place is unknown is left without a source.
@@ -234,10 +236,9 @@ impl Plan {
         }
         shape.visible.extend(old.visible.iter().skip(count).filter(|_| count <= old.placed));
         for &at in &shape.visible {
-            self.nodes[node].columns[at]
-                .name
-                .iter()
-                .for_each(|name| shape.by_key.entry(Arc::clone(&name.key)).or_default().push(at));
+            if let Some(name) = &self.nodes[node].columns[at].name {
+                shape.by_key.entry(Arc::clone(&name.key)).or_default().push(at);
+            }
         }
         self.nodes[node].shape = shape;
     }

@@ -235,7 +235,9 @@ impl Settings {
             (self.language.dialect, &self.instance),
             exact_text,
         );
-        statements.iter().for_each(|statement| emitter.statement(statement));
+        for statement in &statements {
+            emitter.statement(statement);
+        }
         let count =
             |coverage| statements.iter().filter(|statement| statement.coverage == coverage).count() as u64;
         let statements = StatementCounts {

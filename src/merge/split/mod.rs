@@ -40,7 +40,9 @@ impl<I: Inputs + ?Sized> Plan<'_, I> {
             if total / PARTS_PER_BATCH / part_bytes >= batches.len() {
                 batches.resize(total / PARTS_PER_BATCH / part_bytes + 1, Vec::new());
             }
-            batches.last_mut().into_iter().for_each(|batch| batch.push(input));
+            if let Some(batch) = batches.last_mut() {
+                batch.push(input);
+            }
             total += reading.length;
         }
         batches.retain(|batch| !batch.is_empty());

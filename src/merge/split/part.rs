@@ -140,7 +140,11 @@ fn shared_references(index: &Index<'_, '_>, position: usize, mut visit: impl FnM
     match section {
         Section::Contexts | Section::Statements | Section::Diagnostics => {}
         Section::Units => visit(document.units[at].context),
-        Section::Scopes => document.scopes[at].from_items.iter().for_each(|item| visit(item.source)),
+        Section::Scopes => {
+            for item in document.scopes[at].from_items {
+                visit(item.source);
+            }
+        }
         Section::Endpoints => document.endpoints[at].owner().into_iter().for_each(visit),
         Section::Facts => [document.facts[at].source, document.facts[at].target].into_iter().for_each(visit),
         Section::Occurrences => visit(document.occurrences[at].fact),

@@ -34,7 +34,9 @@ impl Analyser<'_, '_> {
             }
             Statement::AlterTable(alter) => return Some(self.alter_table(alter)),
             Statement::RenameTable(renames) => {
-                renames.iter().for_each(|rename| self.rename_table(&rename.old_name, &rename.new_name));
+                for rename in renames {
+                    self.rename_table(&rename.old_name, &rename.new_name);
+                }
                 return Some(StatementKind::Alter);
             }
             Statement::Drop {
@@ -43,7 +45,9 @@ impl Analyser<'_, '_> {
                 names,
                 ..
             } => {
-                names.iter().for_each(|name| self.drop_table(name, WriteMode::Drop));
+                for name in names {
+                    self.drop_table(name, WriteMode::Drop);
+                }
                 return Some(StatementKind::Drop);
             }
             Statement::Truncate(truncate) => {
@@ -264,7 +268,9 @@ impl Analyser<'_, '_> {
             }
             (None, Some(target)) => ((Table::lasting(target.name.clone(), target.kind), None), target.mode),
             (None, None) => {
-                into.into_iter().for_each(|_| self.unsupported("What a variable passes on"));
+                if into.is_some() {
+                    self.unsupported("What a variable passes on");
+                }
                 self.session.results += 1;
                 let name = if self.session.results == 1 {
                     "result".to_owned()

@@ -70,7 +70,9 @@ impl Analyser<'_, '_> {
         role: Role,
         links: &mut Vec<Link>,
     ) {
-        expressions.into_iter().for_each(|expression| self.walk(expression, role, links));
+        for expression in expressions {
+            self.walk(expression, role, links);
+        }
     }
 
     fn walk_here(&mut self, expression: &Expr, role: Role, links: &mut Vec<Link>) {
@@ -133,10 +135,12 @@ impl Analyser<'_, '_> {
                 self.walk(&lambda.body, inner, links);
                 self.lambda_parameters.truncate(outer);
             }
-            Expr::MatchAgainst { columns, .. } => columns.iter().for_each(|column| {
-                let found = self.column(&idents(column).collect::<Vec<_>>());
-                self.add_links(found, inner, links);
-            }),
+            Expr::MatchAgainst { columns, .. } => {
+                for column in columns {
+                    let found = self.column(&idents(column).collect::<Vec<_>>());
+                    self.add_links(found, inner, links);
+                }
+            }
             Expr::QualifiedWildcard(name, _) => self.star_argument(Some(name), inner, links),
             _ => {
                 if let Expr::In { target: InTarget::Table { .. }, .. } = expression {
@@ -228,14 +232,20 @@ impl Analyser<'_, '_> {
         self.lambda_parameters.truncate(outer_parameters);
         match &function.args {
             FunctionArguments::Subquery(query) => self.subquery(query, Some(own), links),
-            FunctionArguments::List(list) => list.clauses.iter().for_each(|clause| match clause {
-                FunctionArgumentClause::OrderBy(keys) => {
-                    self.walk_all(keys.iter().map(|key| &key.expr), Role::Sort.then(role), links)
+            FunctionArguments::List(list) => {
+                for clause in &list.clauses {
+                    match clause {
+                        FunctionArgumentClause::OrderBy(keys) => {
+                            self.walk_all(keys.iter().map(|key| &key.expr), Role::Sort.then(role), links)
+                        }
+                        FunctionArgumentClause::Where(test)
+                        | FunctionArgumentClause::Having(HavingBound(_, test)) => {
+                            self.walk(test, condition, links)
+                        }
+                        _ => {}
+                    };
                 }
-                FunctionArgumentClause::Where(test)
-                | FunctionArgumentClause::Having(HavingBound(_, test)) => self.walk(test, condition, links),
-                _ => {}
-            }),
+            }
             FunctionArguments::None => {}
         }
         // A percentile's values are those that it orders.

@@ -130,7 +130,9 @@ impl Analyser<'_, '_> {
                     } else {
                         right
                     };
-                self.frame().sources[hidden.clone()].iter_mut().for_each(|source| source.is_hidden = true);
+                for source in &mut self.frame().sources[hidden.clone()] {
+                    source.is_hidden = true;
+                }
                 self.frame().star.retain(|part| !matches!(part, StarPart::Source(at) if hidden.contains(at)));
             }
         }
@@ -314,7 +316,9 @@ impl Analyser<'_, '_> {
             }
             _ => Vec::new(),
         };
-        alias.iter().for_each(|alias| self.rename(node, alias));
+        if let Some(alias) = alias {
+            self.rename(node, alias);
+        }
         self.plan.scopes[scope].from_items.push((
             source,
             alias.as_ref().map(|alias| alias.name.value.as_str().into()),
@@ -388,7 +392,9 @@ impl Analyser<'_, '_> {
                 Column::new(Some(name), if is_one_each { read[position].clone() } else { all.clone() }),
             );
         }
-        counter.into_iter().for_each(|name| self.plan.add_column(node, Column::new(Some(name), all.clone())));
+        if let Some(name) = counter {
+            self.plan.add_column(node, Column::new(Some(name), all.clone()));
+        }
         if is_open {
             self.plan.nodes[node].shape.rest = Rest::MadeFrom(all.clone());
         }
@@ -402,6 +408,8 @@ impl Analyser<'_, '_> {
             call.alias.is_some(),
             node,
         );
-        self.frame().sources.last_mut().into_iter().for_each(|source| source.made_from = Some(all.clone()));
+        if let Some(source) = self.frame().sources.last_mut() {
+            source.made_from = Some(all.clone());
+        }
     }
 }

@@ -21,7 +21,9 @@ impl Analyser<'_, '_> {
             else {
                 return None;
             };
-            query.with.iter().for_each(|with| self.define_ctes(with, scope));
+            if let Some(with) = &query.with {
+                self.define_ctes(with, scope);
+            }
             return self.nested(|this| this.modification(inner, scope))?;
         }
         // The frame's node gathers the conditions and subqueries. Each WRITE reads from it.
@@ -78,7 +80,9 @@ impl Analyser<'_, '_> {
                 crate::json::Quoted(&column.text)
             );
             self.note("UNRESOLVED_COLUMN", true, *bytes, message);
-            reads.links.iter_mut().for_each(|link| *link = link.doubted(Doubt::Unresolved));
+            for link in &mut reads.links {
+                *link = link.doubted(Doubt::Unresolved);
+            }
         }
         self.plan.add_column(write, Column { path, reads, ..Column::default() });
     }
@@ -190,7 +194,9 @@ impl Analyser<'_, '_> {
             self.add_source(vec![self.object_name(super::spelling(qualifier))], false, own);
             self.unread(own);
             self.assign(write, assignments);
-            test.into_iter().for_each(|test| self.add_rows(test, Role::Filter));
+            if let Some(test) = test {
+                self.add_rows(test, Role::Filter);
+            }
         }
         Some(())
     }
@@ -244,7 +250,9 @@ impl Analyser<'_, '_> {
                     self.write_by_position(write, source, self.listed(columns));
                 }
                 (AssignmentTarget::Tuple(columns), _) => {
-                    columns.iter().for_each(|column| self.assign_one(write, column, value))
+                    for column in columns {
+                        self.assign_one(write, column, value);
+                    }
                 }
             }
         }
@@ -275,7 +283,9 @@ impl Analyser<'_, '_> {
         if let Some(name) = is_plain(&changed.relation)
             .filter(|_| changed.joins.is_empty() && self.language.is(&[MsSql, MySql]))
         {
-            others.iter().for_each(|item| self.add_chain(item, scope));
+            for item in others {
+                self.add_chain(item, scope);
+            }
             let (parts, count) = (idents(&name).collect::<Vec<_>>(), self.frame().sources.len());
             let by_alias = self
                 .find_source(&parts)
@@ -308,8 +318,12 @@ impl Analyser<'_, '_> {
         let changed = self.changed_among(&update.table, others.map_or(&[], Vec::as_slice));
         let write = self.change(changed, WriteMode::Update)?;
         self.assign(write, &update.assignments);
-        update.selection.iter().for_each(|test| self.add_rows(test, Role::Filter));
-        update.order_by.iter().for_each(|key| self.add_rows(&key.expr, Role::Sort));
+        if let Some(test) = &update.selection {
+            self.add_rows(test, Role::Filter);
+        }
+        for key in &update.order_by {
+            self.add_rows(&key.expr, Role::Sort);
+        }
         Some(())
     }
 
@@ -327,8 +341,12 @@ impl Analyser<'_, '_> {
                 self.change(changed, WriteMode::Delete)?;
             }
         }
-        delete.selection.iter().for_each(|test| self.add_rows(test, Role::Filter));
-        delete.order_by.iter().for_each(|key| self.add_rows(&key.expr, Role::Sort));
+        if let Some(test) = &delete.selection {
+            self.add_rows(test, Role::Filter);
+        }
+        for key in &delete.order_by {
+            self.add_rows(&key.expr, Role::Sort);
+        }
         Some(())
     }
 

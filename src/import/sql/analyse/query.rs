@@ -66,7 +66,9 @@ impl Analyser<'_, '_> {
     fn query_in(&mut self, query: &Query, scope: ScopeId, recursive: Option<&TableAlias>) -> NodeId {
         let outer = self.ctes.len();
         let node = self.nested(|this| {
-            query.with.iter().for_each(|with| this.define_ctes(with, scope));
+            if let Some(with) = &query.with {
+                this.define_ctes(with, scope);
+            }
             let node = this.body(&query.body, query.order_by.as_ref(), scope, recursive);
             if query.pipe_operators.is_empty() {
                 return node;
@@ -172,7 +174,9 @@ impl Analyser<'_, '_> {
             self.plan.nodes[node].shape.rest = Rest::Branches(vec![first]);
         }
         // The first branch has given the columns, so the others can read them.
-        recursive.into_iter().for_each(|alias| self.declare_cte(alias, node, scope));
+        if let Some(alias) = recursive {
+            self.declare_cte(alias, node, scope);
+        }
         for (operator, quantifier, body) in others {
             let branch = self.branch(body, scope);
             self.plan.nodes[node].inputs.push(branch);

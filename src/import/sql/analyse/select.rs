@@ -27,8 +27,12 @@ impl Analyser<'_, '_> {
         let (group, windows) =
             (token.and_then(|token| self.tokens.group(token)), select.named_window.as_slice().into());
         self.frames.push(Frame { node, scope, group, windows, ..Frame::default() });
-        select.from.iter().for_each(|item| self.add_chain(item, scope));
-        select.lateral_views.iter().for_each(|view| self.lateral_view(view, scope));
+        for item in &select.from {
+            self.add_chain(item, scope);
+        }
+        for view in &select.lateral_views {
+            self.lateral_view(view, scope);
+        }
 
         self.frame().aliases =
             if self.language.has_lateral_aliases() { Aliases::AsRivals } else { Aliases::Never };
@@ -47,7 +51,9 @@ impl Analyser<'_, '_> {
         for clause in &select.connect_by {
             match clause {
                 ConnectByKind::ConnectBy { relationships, .. } => {
-                    relationships.iter().for_each(|test| self.add_rows(test, Role::Join))
+                    for test in relationships {
+                        self.add_rows(test, Role::Join);
+                    }
                 }
                 ConnectByKind::StartWith { condition, .. } => self.add_rows(condition, Role::Filter),
             }
@@ -57,14 +63,18 @@ impl Analyser<'_, '_> {
         let is_grouped = self.group_by(&select.group_by, &constants);
         select.having.iter().chain(&select.qualify).for_each(|test| self.add_rows(test, Role::Filter));
         if let Some(Distinct::On(keys)) = &select.distinct {
-            keys.iter().for_each(|key| self.add_key(key, Role::GroupBy, true));
+            for key in keys {
+                self.add_key(key, Role::GroupBy, true);
+            }
         }
         select
             .cluster_by
             .iter()
             .chain(select.sort_by.iter().map(|key| &key.expr))
             .for_each(|key| self.add_key(key, Role::Sort, true));
-        order_by.into_iter().for_each(|order_by| self.order_by(order_by));
+        if let Some(order_by) = order_by {
+            self.order_by(order_by);
+        }
         if select.value_table_mode.is_some() && self.frames.len() == 1 {
             self.unsupported("SELECT AS STRUCT or VALUE");
         }
@@ -105,7 +115,9 @@ impl Analyser<'_, '_> {
                 self.add_item(expr, Some(self.name(alias)));
             }
             SelectItem::ExprWithAliases { expr, aliases } => {
-                aliases.iter().for_each(|alias| self.add_item(expr, Some(self.name(alias))))
+                for alias in aliases {
+                    self.add_item(expr, Some(self.name(alias)));
+                }
             }
             SelectItem::Wildcard(options) => self.star(None, options, excluded),
             SelectItem::QualifiedWildcard(SelectItemQualifiedWildcardKind::ObjectName(table), options) => {
@@ -225,9 +237,11 @@ impl Analyser<'_, '_> {
         };
         for part in parts {
             match part {
-                StarPart::Merged(at) => edit(merged_column(&self.frames[level], at))
-                    .into_iter()
-                    .for_each(|column| self.plan.add_column(node, column)),
+                StarPart::Merged(at) => {
+                    if let Some(column) = edit(merged_column(&self.frames[level], at)) {
+                        self.plan.add_column(node, column);
+                    }
+                }
                 StarPart::Source(at) => {
                     let source = self.frames[level].sources[at].node;
                     self.note_unknown_columns(source, place);
@@ -252,7 +266,9 @@ impl Analyser<'_, '_> {
                 }
             }
         }
-        edits.replaced.into_iter().for_each(|(_, column)| self.plan.add_column(node, column));
+        for (_, column) in edits.replaced {
+            self.plan.add_column(node, column);
+        }
     }
 
     fn star_edits(
@@ -319,7 +335,9 @@ impl Analyser<'_, '_> {
                 self.plan.nodes[source].columns[at].name.clone(),
                 Reads { links: vec![Link::to(source, at)], place },
             );
-            edit(self, column).into_iter().for_each(|column| self.plan.add_column(node, column));
+            if let Some(column) = edit(self, column) {
+                self.plan.add_column(node, column);
+            }
         }
     }
 
@@ -340,7 +358,9 @@ impl Analyser<'_, '_> {
     fn group_by(&mut self, group_by: &GroupByExpr, constants: &[usize]) -> bool {
         match group_by {
             GroupByExpr::All(_) => {
-                constants.iter().for_each(|&column| self.add_item_as_key(column, Role::GroupBy))
+                for &column in constants {
+                    self.add_item_as_key(column, Role::GroupBy);
+                }
             }
             GroupByExpr::Expressions(keys, modifiers) => {
                 let sets = modifiers.iter().filter_map(|each| {
@@ -361,7 +381,9 @@ impl Analyser<'_, '_> {
                 .into_iter()
                 .for_each(|column| self.add_item_as_key(column, Role::Sort)),
             OrderByKind::Expressions(keys) => {
-                keys.iter().for_each(|key| self.add_key(&key.expr, Role::Sort, true))
+                for key in keys {
+                    self.add_key(&key.expr, Role::Sort, true);
+                }
             }
         }
     }
