@@ -6,6 +6,7 @@ pub(crate) mod encoding;
 pub(crate) mod locate;
 mod reader;
 pub(crate) mod sequence;
+pub(crate) mod skim;
 pub(crate) mod string;
 pub(crate) mod syntax;
 mod value;

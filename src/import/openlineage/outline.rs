@@ -7,17 +7,17 @@ use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 
 use serde::Deserialize;
-use serde_json::value::RawValue;
 
 use super::event::*;
 
+/// The text of a facet, as [`crate::json::skim`] gives it.
 #[derive(Deserialize)]
 #[serde(transparent, bound(deserialize = "'de: 'a"))]
-pub(super) struct Facet<'a, T>(#[serde(borrow)] &'a RawValue, PhantomData<T>);
+pub(super) struct Facet<'a, T>(#[serde(borrow)] &'a [u8], PhantomData<T>);
 
 impl<T> Hash for Facet<'_, T> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0.get().hash(state);
+        self.0.hash(state);
     }
 }
 

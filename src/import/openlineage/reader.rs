@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use serde::Deserialize;
 use serde_json::Deserializer;
 
 use super::content::{Content, invalid};
@@ -107,7 +106,7 @@ impl Reader {
         [outline_key, whole_key]: &mut [Key; 2],
     ) -> serde_json::Result<(Result<Observation, Finding>, usize)> {
         let mut key_to_add = None;
-        if let Ok((mut outline, length)) = rest.first::<outline::Event<'_>>() {
+        if let Some((mut outline, length)) = rest.text.and_then(json::skim::first::<outline::Event<'_>>) {
             if !self.keeps_sql {
                 outline.forget_sql();
             }
@@ -117,7 +116,7 @@ impl Reader {
             }
             key_to_add = Some(key);
         }
-        let (mut event, length) = rest.first::<Event<'_>>()?;
+        let (mut event, length) = rest.event()?;
         if !self.keeps_sql {
             event.forget_sql();
         }
@@ -139,11 +138,11 @@ struct Rest<'a> {
 }
 
 impl<'a> Rest<'a> {
-    /// The first value, and how many bytes it takes.
-    fn first<T: Deserialize<'a>>(self) -> serde_json::Result<(T, usize)> {
-        fn read<'a, T: Deserialize<'a>>(
+    /// The first event, and how many bytes it takes.
+    fn event(self) -> serde_json::Result<(Event<'a>, usize)> {
+        fn read<'a>(
             source: Deserializer<impl serde_json::de::Read<'a>>,
-        ) -> serde_json::Result<(T, usize)> {
+        ) -> serde_json::Result<(Event<'a>, usize)> {
             let mut values = source.into_iter();
             let value =
                 values.next().unwrap_or_else(|| Err(serde::de::Error::custom("there is no event")))?;
