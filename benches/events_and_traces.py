@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import statistics
 import subprocess
 import tempfile
@@ -29,6 +30,17 @@ def write_events(binary: Path, directory: Path, count: int) -> int:
         return out.tell()
 
 
+def time_trace(binary: Path, directory: str, name: str) -> None:
+    measure(binary, f"merge {name} --output {name}.json", directory)
+    merged = Path(directory, f"{name}.json").read_bytes()
+    facts = sum(merged.count(b'"kind":"%s"' % kind) for kind in (b"DIRECT", b"INDIRECT", b"DEPENDS"))
+    os.sync()
+    for source in f"{name}.json", name:
+        runs = [measure(binary, f"trace raw.orders_0.id {source}", directory) for _ in range(7)]
+        wall = statistics.median(run.wall for run in runs)
+        print(f"trace on {source}, {facts} facts, {len(merged) / 1e6:.0f} MB merged: {wall:.2f} s")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path)
@@ -43,13 +55,11 @@ def main() -> None:
         )
         print(f"peak {run.peak_bytes / 1e6:.0f} MB")
 
-        measure(binary, "generate --output models --documents 35000", directory)
-        measure(binary, "merge models --output all.json", directory)
-        merged = Path(directory, "all.json").read_bytes()
-        facts = sum(merged.count(b'"kind":"%s"' % kind) for kind in (b"DIRECT", b"INDIRECT", b"DEPENDS"))
-        for source in "all.json", "models":
-            runs = [measure(binary, f"trace raw.orders_0.id {source}", directory) for _ in range(5)]
-            print(f"trace on {source}, {facts} facts: {statistics.median(run.wall for run in runs):.2f} s")
+        measure(binary, "generate --output graphs --documents 35000", directory)
+        measure(binary, "export openlineage graphs --output graphs.ndjson", directory)
+        measure(binary, "import openlineage graphs.ndjson --output imported", directory)
+        for name in "imported", "graphs":
+            time_trace(binary, directory, name)
 
 
 if __name__ == "__main__":

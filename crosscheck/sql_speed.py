@@ -3,22 +3,24 @@
 Usage: sql_speed.py BINARY
 
 Ours is the whole process: start-up, catalog, analysis, validation and writing. sqlglot's is only
-parsing and lineage, with the schema built beforehand. Each side gets its best round.
+parsing and lineage, with the schema built beforehand, called in three ways. Each gets its best round.
 """
 
 import resource
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from sql_corpus import Suite, fetch
 from sql_tool import run
-from sqlglot import parser
+from sqlglot import exp, parse_one, parser
 from sqlglot.lineage import lineage
 from sqlglot.schema import MappingSchema
 
-ROUNDS = 3
+ROUNDS = 5
+NAMED = (exp.Alias, exp.Column)
 
 
 def children_time() -> float:
@@ -32,24 +34,45 @@ def time_ours(*command: str | Path) -> float:
     return children_time() - start
 
 
-def time_sqlglot(suite: Suite) -> float:
+def by_column(sql: str, schema: MappingSchema) -> None:
+    """One call for each column of a parsed query. A column that has no name of its own is left out."""
+    query = parse_one(sql, dialect="postgres")
+    assert isinstance(query, exp.Query)
+    for name in {each.alias_or_name.lower() for each in query.selects if isinstance(each, NAMED)} - {"*"}:
+        lineage(name, query, schema, dialect="postgres")
+
+
+def at_once(sql: str, schema: MappingSchema) -> None:
+    lineage(None, sql, schema, dialect="postgres")
+
+
+def at_once_without_copies(sql: str, schema: MappingSchema) -> None:
+    lineage(None, sql, schema, dialect="postgres", trim_selects=False, copy=False)
+
+
+def time_sqlglot(suite: Suite, way: Callable[[str, MappingSchema], None]) -> float:
     schema = MappingSchema(dict(suite.schema), dialect="postgres")
     start = time.process_time()
     for sql in suite.queries.values():
-        # All columns at once, with no copies of the tree, is its fastest way.
-        lineage(None, sql, schema, dialect="postgres", trim_selects=False, copy=False)
+        way(sql, schema)
     return time.process_time() - start
 
 
 def main() -> None:
+    ways = (by_column, at_once, at_once_without_copies)
     with tempfile.TemporaryDirectory() as name:
         directory = Path(name)
         suite = next(suite for suite in fetch(directory) if suite.name == "tpc-ds")
         command = [sys.argv[1], *suite.write(directory), "--jobs", "1"]
-        ours = min(time_ours(*command, "--output", directory / str(n)) for n in range(ROUNDS))
-    theirs = min(time_sqlglot(suite) for _ in range(ROUNDS))
+        rounds = [
+            [time_ours(*command, "--output", directory / str(n)), *(time_sqlglot(suite, way) for way in ways)]
+            for n in range(ROUNDS)
+        ]
+    ours, *theirs = (min(times) for times in zip(*rounds, strict=True))
+    print(f"import sql: {ours:.3f} s")
     build = "pure Python" if parser.__file__.endswith(".py") else "compiled"
-    print(f"import sql: {ours:.3f} s, sqlglot ({build}): {theirs:.3f} s, ratio: {theirs / ours:.1f}")
+    for way, seconds in zip(ways, theirs, strict=True):
+        print(f"sqlglot ({build}), {way.__name__}: {seconds:.3f} s, ratio: {seconds / ours:.1f}")
 
 
 if __name__ == "__main__":

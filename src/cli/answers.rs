@@ -16,7 +16,7 @@ pub(super) fn load(
     inputs: &InputList,
     results: LocalResults,
     printer: &mut Printer,
-) -> Result<(Option<Graph>, Tally)> {
+) -> Result<(Option<&'static Graph>, Tally)> {
     let (validator, mut builder) = (Validator::new(), GraphBuilder::default());
     let check = |origin: Origin<'_>, bytes: &[u8]| {
         validator.check(bytes, |index| Extract::of(index, results, || origin.name()))
@@ -27,7 +27,8 @@ pub(super) fn load(
     };
     let tally = tally::over_documents(inputs, printer, check, add)?;
     tally.ensure_some_input()?;
-    Ok(((tally.invalid == 0).then(|| builder.finish()), tally))
+    // The process ends after one answer, and freeing a large graph piece by piece would only delay that.
+    Ok(((tally.invalid == 0).then(|| &*Box::leak(Box::new(builder.finish()))), tally))
 }
 
 pub(super) fn draw(drawing: &Drawing, format: Format, printer: &Printer) -> Result<()> {

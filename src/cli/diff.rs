@@ -51,8 +51,8 @@ pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
     tally.add(&later, &mut printer)?;
     let mut summary = tally.summary();
     if let Some((old, new)) = old.zip(new) {
-        let found = difference(&old, &new);
-        report(&found, (&old, &new), global.format, &mut printer)?;
+        let found = difference(old, new);
+        report(&found, (old, new), global.format, &mut printer)?;
         let fails =
             arguments.max_removed.map_or(!found.is_empty(), |allowance| found.removes_more_than(allowance));
         tally.status = if fails { Status::Findings } else { Status::Clean };

@@ -76,13 +76,13 @@ pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
         (None, _) => {}
         (Some(graph), Some((output, path))) => {
             output
-                .write(|out| write(&graph, &form, false, out))
+                .write(|out| write(graph, &form, false, out))
                 .and_then(|_| output.commit())
                 .with_context(|| cannot_write(&path))?;
         }
         (Some(graph), None) => {
             let mut out = io::BufWriter::with_capacity(64 << 10, io::stdout().lock());
-            write(&graph, &form, io::stdout().is_terminal(), &mut out)
+            write(graph, &form, io::stdout().is_terminal(), &mut out)
                 .and_then(|()| out.flush())
                 .context(CANNOT_PRINT)?;
         }
@@ -98,11 +98,9 @@ fn write(graph: &Graph, form: &Form, is_terminal: bool, out: &mut dyn Write) -> 
             json_line(&event, &mut line);
             out.write_all(&line)
         }),
-        Form::Edges(style) => graph.edges().iter().try_for_each(|edge| {
-            line.clear();
-            style.render(&Record::Edge(EdgeRecord::new(graph, edge)), &mut line);
-            out.write_all(&line)
-        }),
+        Form::Edges(style) => style
+            .render_all(&graph.edges(), |edge| Record::Edge(EdgeRecord::new(graph, edge)))
+            .try_for_each(|piece| out.write_all(&piece)),
         Form::Csv => {
             let mut csv = csv::Writer::from_writer(out);
             let shown = |cell: String| if is_terminal { printable(&cell).to_string() } else { cell };

@@ -45,7 +45,7 @@ pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
     let (inputs, mut printer) = (arguments.inputs.resolve()?, global.printer_beside(&DRAWINGS)?);
     let (graph, tally) = answers::load(&inputs, LocalResults::Apart, &mut printer)?;
     let mut summary = tally.summary();
-    if let Some(graph) = &graph {
+    if let Some(graph) = graph {
         let start =
             graph.find(&arguments.name).map_err(|failure| explain(graph, &arguments.name, failure))?;
         let max_depth = arguments.depth.map_or(usize::MAX, NonZeroUsize::get);
@@ -62,10 +62,13 @@ pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
         } else if printer.style.is_human {
             tree_lines(graph, start, &steps, options).try_for_each(|line| printer.write(line.as_bytes()))?;
         } else {
-            for step in &steps {
+            let pieces = printer.style.render_all(&steps, |step| {
                 let mut record = EdgeRecord::new(graph, &step.edge);
                 record.depth = Some(step.depth);
-                printer.record(&Record::Edge(record))?;
+                Record::Edge(record)
+            });
+            for piece in pieces {
+                printer.write(&piece)?;
             }
         }
         summary.set("edges", steps.len());

@@ -8,14 +8,18 @@ use crate::limits;
 /// Keys joined by `.`. Among several, one that holds `.` or `"` is put in double quotes.
 pub(crate) fn join_keys<'k>(keys: impl ExactSizeIterator<Item = &'k str>) -> String {
     let several = keys.len() > 1;
-    let quote = |key: &str| {
-        if several && key.contains(['.', '"']) {
-            format!("\"{}\"", key.replace('"', "\"\""))
-        } else {
-            key.to_owned()
+    let mut name = String::with_capacity(48);
+    for (position, key) in keys.enumerate() {
+        if position > 0 {
+            name.push('.');
         }
-    };
-    keys.map(quote).collect::<Vec<_>>().join(".")
+        if several && key.bytes().any(|byte| matches!(byte, b'.' | b'"')) {
+            name.extend(["\"", &key.replace('"', "\"\""), "\""]);
+        } else {
+            name.push_str(key);
+        }
+    }
+    name
 }
 
 /// Cuts a name that would swamp a message.

@@ -53,6 +53,7 @@ impl<V: Combine> Table<V> {
 
 impl<V: Combine> Combine for Table<V> {
     fn combine(&mut self, later: Self) {
+        self.0.reserve(later.0.len());
         for (id, value) in later.0 {
             self.add(id, value);
         }

@@ -14,10 +14,46 @@ pub(super) struct ExtractedNode {
     pub place: Place,
 }
 
+#[derive(Clone, Copy)]
 pub(super) enum Place {
-    Relation(Box<Relation>),
-    /// The owner's index, which is lower, and the key's range in the text.
-    Column(NodeIndex, Range<usize>),
+    /// Its index among the relations.
+    Relation(u32),
+    /// The owner's index, which is lower, and the column's key.
+    Column(NodeIndex, Text),
+}
+
+/// A range of an extract's text. Most names are met again and again, and are spared a string of their own.
+#[derive(Clone, Copy)]
+pub(super) struct Text {
+    start: u32,
+    end: u32,
+}
+
+pub(super) struct ExtractedRelation {
+    dialect: &'static Dialect,
+    instance: Instance,
+    /// A range of the extract's keys.
+    keys: Range<usize>,
+    kind: EndpointKind,
+    /// How many it has in this document.
+    pub columns: usize,
+}
+
+enum Instance {
+    System(Text),
+    /// The index of the unit that declares it.
+    Unit(usize),
+}
+
+impl ExtractedRelation {
+    pub(super) fn to_relation(&self, extract: &Extract) -> Relation {
+        let instance = match self.instance {
+            Instance::System(text) => extract.text(text).to_owned(),
+            Instance::Unit(unit) => extract.units[unit].label(),
+        };
+        let keys = extract.keys[self.keys.clone()].iter().map(|&key| extract.text(key).into()).collect();
+        Relation { dialect: self.dialect, instance, keys, kind: self.kind }
+    }
 }
 
 /// What becomes of the results of LOCAL units, which have no id.
@@ -31,7 +67,10 @@ pub(crate) enum LocalResults {
 
 pub(crate) struct Extract {
     pub(super) nodes: Vec<ExtractedNode>,
-    pub(super) text: String,
+    pub(super) relations: Vec<ExtractedRelation>,
+    keys: Vec<Text>,
+    /// Each piece is from another place in the document, so its length fits in 32 bits.
+    text: String,
     pub(super) units: Vec<UnitName>,
     pub(super) flows: Vec<Flow>,
     pub(super) created_at: Option<String>,
@@ -47,7 +86,9 @@ impl Extract {
         );
         let mut extract = Self {
             nodes: Vec::with_capacity(document.endpoints.len()),
-            text: String::new(),
+            relations: Vec::with_capacity(8),
+            keys: Vec::with_capacity(24),
+            text: String::with_capacity(12 * document.endpoints.len()),
             units,
             flows: Vec::new(),
             created_at,
@@ -93,6 +134,16 @@ impl Extract {
         extract
     }
 
+    pub(super) fn text(&self, Text { start, end }: Text) -> &str {
+        &self.text[start as usize..end as usize]
+    }
+
+    fn add_text(&mut self, piece: &str) -> Text {
+        let start = self.text.len() as u32;
+        self.text.push_str(piece);
+        Text { start, end: self.text.len() as u32 }
+    }
+
     fn add_node(
         &mut self,
         index: &Index<'_, '_>,
@@ -106,35 +157,47 @@ impl Extract {
             .unwrap_or_else(|| Id::of(format!("local {} {}", endpoint.reference, origin()).as_bytes()));
         let (key, place) = match owner {
             Some(owner) => {
-                let (name, start, holder) =
-                    (endpoint.name[0].key, self.text.len(), &self.nodes[owner as usize]);
-                self.text.push_str(name);
-                (
-                    if holder.key == holder.id { id } else { IdHasher::default().column(holder.key, name) },
-                    Place::Column(owner, start..self.text.len()),
-                )
+                let (name, holder) = (endpoint.name[0].key, &self.nodes[owner as usize]);
+                let key =
+                    if holder.key == holder.id { id } else { IdHasher::default().column(holder.key, name) };
+                if let Place::Relation(relation) = holder.place {
+                    self.relations[relation as usize].columns += 1;
+                }
+                (key, Place::Column(owner, self.add_text(name)))
             }
             None => {
                 let unit = index.declaring_unit(endpoint.reference).flatten();
                 let instance = match endpoint.home {
-                    Home::System { instance, .. } => instance.to_owned(),
-                    _ => unit.map(Unit::label).unwrap_or_default(),
+                    Home::System { instance, .. } => Instance::System(self.add_text(instance)),
+                    _ => {
+                        Instance::Unit(unit.and_then(|unit| index.find::<Unit>(unit.reference)).unwrap_or(0))
+                    }
                 };
                 // A result's id changes with its unit's text. Known by the unit's name, it stays one node.
-                let is_named_result = endpoint.kind == EndpointKind::Result
-                    && unit
-                        .is_some_and(|unit| unit.kind != UnitKind::Local || results == LocalResults::ByName);
-                let key = if is_named_result {
-                    IdHasher::default().relation("generic", &instance, endpoint.name)
-                } else {
-                    id
-                };
+                let named_by = unit.filter(|unit| {
+                    endpoint.kind == EndpointKind::Result
+                        && (unit.kind != UnitKind::Local || results == LocalResults::ByName)
+                });
+                let key = named_by
+                    .map_or(id, |unit| IdHasher::default().relation("generic", &unit.label(), endpoint.name));
                 let dialect = index
                     .dialect_of(endpoint.reference)
-                    .filter(|_| !is_named_result)
+                    .filter(|_| named_by.is_none())
                     .unwrap_or_else(Dialect::generic);
-                let keys = endpoint.name.iter().map(|segment| segment.key.into()).collect();
-                (key, Place::Relation(Box::new(Relation { dialect, instance, keys, kind: endpoint.kind })))
+                let first_key = self.keys.len();
+                for segment in endpoint.name {
+                    let key = self.add_text(segment.key);
+                    self.keys.push(key);
+                }
+                let keys = first_key..self.keys.len();
+                self.relations.push(ExtractedRelation {
+                    dialect,
+                    instance,
+                    keys,
+                    kind: endpoint.kind,
+                    columns: 0,
+                });
+                (key, Place::Relation(self.relations.len() as u32 - 1))
             }
         };
         self.nodes.push(ExtractedNode { key, id, place });

@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use foldhash::fast::RandomState;
+use foldhash::{HashMap, HashMapExt};
 use indexmap::IndexMap;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use super::extract::{Extract, Place};
+use super::extract::{Extract, ExtractedNode, Place};
 use super::temporaries;
 use crate::document::{Id, Unit, names};
 use crate::registry::*;
@@ -23,6 +24,10 @@ pub(crate) struct Relation {
 }
 
 impl Relation {
+    fn order(&self) -> impl Ord + use<'_> {
+        (&self.keys, &self.instance, self.dialect.name)
+    }
+
     pub(crate) fn name(&self) -> String {
         names::join_keys(self.keys.iter().map(|key| &**key))
     }
@@ -33,8 +38,11 @@ pub(crate) struct GraphNode {
     /// The node of its relation, which is its own if it is one.
     pub root: NodeIndex,
     pub owner: Option<NodeIndex>,
+    /// What makes it the same node in every document.
+    key: Id,
     relation: u32,
-    key: Range<usize>,
+    /// A column's own name, in the graph's text.
+    name: Range<usize>,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -83,8 +91,7 @@ pub(crate) struct Edge {
 
 #[derive(Default)]
 pub(crate) struct Graph {
-    /// By the key that makes a node the same in every document.
-    pub(super) nodes: IndexMap<Id, GraphNode, RandomState>,
+    pub(super) nodes: Vec<GraphNode>,
     relations: Vec<Relation>,
     text: String,
     /// Each with the latest `createdAt` of the documents that hold it.
@@ -94,35 +101,47 @@ pub(crate) struct Graph {
 }
 
 #[derive(Default)]
-pub(crate) struct GraphBuilder(Graph);
+pub(crate) struct GraphBuilder {
+    graph: Graph,
+    relations: HashMap<Id, NodeIndex>,
+    /// For each relation, its columns at any depth. Small tables stay in the cache, where one for all would not.
+    columns: Vec<HashMap<Id, NodeIndex>>,
+}
 
 impl GraphBuilder {
-    pub(crate) fn add(&mut self, extract: Extract) {
-        let (graph, mut nodes) = (&mut self.0, Vec::with_capacity(extract.nodes.len()));
-        graph.nodes.reserve(extract.nodes.len());
-        for node in extract.nodes {
-            let (id, known) = (node.id, graph.nodes.get_index_of(&node.key));
-            nodes.push(known.unwrap_or(graph.nodes.len()) as NodeIndex);
-            let new = match (known, node.place) {
-                (Some(_), _) => continue,
-                (None, Place::Relation(relation)) => {
-                    graph.relations.push(*relation);
-                    GraphNode {
-                        id,
-                        root: graph.nodes.len() as NodeIndex,
-                        owner: None,
-                        relation: graph.relations.len() as u32 - 1,
-                        key: 0..0,
-                    }
-                }
-                (None, Place::Column(owner, key)) => {
-                    let (owner, start) = (nodes[owner as usize], graph.text.len());
-                    graph.text.push_str(&extract.text[key]);
-                    GraphNode { id, owner: Some(owner), key: start..graph.text.len(), ..*graph.node(owner) }
-                }
-            };
-            graph.nodes.insert(node.key, new);
+    /// `earlier` has the indexes of the nodes before it in its extract.
+    fn node(&mut self, node: &ExtractedNode, extract: &Extract, earlier: &[NodeIndex]) -> NodeIndex {
+        let (graph, &ExtractedNode { id, key, .. }) = (&mut self.graph, node);
+        let next = graph.nodes.len() as NodeIndex;
+        match node.place {
+            Place::Relation(at) => *self.relations.entry(key).or_insert_with(|| {
+                let (relation, own) = (graph.relations.len() as u32, &extract.relations[at as usize]);
+                graph.relations.push(own.to_relation(extract));
+                self.columns.push(HashMap::with_capacity(own.columns));
+                graph.nodes.push(GraphNode { id, key, root: next, owner: None, relation, name: 0..0 });
+                next
+            }),
+            Place::Column(owner, name) => {
+                let owner = earlier[owner as usize];
+                let GraphNode { root, relation, .. } = *graph.node(owner);
+                *self.columns[relation as usize].entry(key).or_insert_with(|| {
+                    let start = graph.text.len();
+                    graph.text.push_str(extract.text(name));
+                    let name = start..graph.text.len();
+                    graph.nodes.push(GraphNode { id, key, root, owner: Some(owner), relation, name });
+                    next
+                })
+            }
         }
+    }
+
+    pub(crate) fn add(&mut self, extract: Extract) {
+        let mut nodes = Vec::with_capacity(extract.nodes.len());
+        self.graph.nodes.reserve(extract.nodes.len());
+        for node in &extract.nodes {
+            nodes.push(self.node(node, &extract, &nodes));
+        }
+        let graph = &mut self.graph;
         let time = extract.created_at.and_then(|time| time.parse().ok());
         let unit = |name| {
             let entry = graph.units.entry(name);
@@ -137,11 +156,13 @@ impl GraphBuilder {
             unit: units[flow.unit as usize],
             ..flow
         };
-        graph.flows.extend(extract.flows.into_iter().map(renumbered));
+        let flows = extract.flows.into_iter().map(renumbered);
+        // Collecting reuses the memory, which matters for one large document.
+        if graph.flows.is_empty() { graph.flows = flows.collect() } else { graph.flows.extend(flows) }
     }
 
     pub(crate) fn finish(self) -> Graph {
-        let mut graph = self.0;
+        let mut graph = self.graph;
         if graph.relations.iter().any(|relation| relation.kind == EndpointKind::TempTable) {
             graph.flows = temporaries::see_through(&graph);
         }
@@ -155,7 +176,7 @@ impl Graph {
     }
 
     pub(crate) fn key_of(&self, node: NodeIndex) -> Id {
-        self.nodes.get_index(node as usize).map(|(key, _)| *key).unwrap_or_default()
+        self.node(node).key
     }
 
     pub(super) fn all_nodes(&self) -> Range<NodeIndex> {
@@ -182,7 +203,7 @@ impl Graph {
     }
 
     pub(super) fn column_key(&self, column: NodeIndex) -> &str {
-        &self.text[self.node(column).key.clone()]
+        &self.text[self.node(column).name.clone()]
     }
 
     /// The keys of a column, outermost first.
@@ -204,9 +225,24 @@ impl Graph {
     }
 
     /// The order of names, which does not depend on the order of the documents.
-    pub(super) fn order(&self, node: NodeIndex) -> impl Ord + Send + use<'_> {
-        let relation = self.relation(node);
-        (&relation.keys, &relation.instance, relation.dialect.name, self.column_keys(node), self.key_of(node))
+    pub(super) fn order(&self, node: NodeIndex) -> impl Ord + use<'_> {
+        (self.relation(node).order(), self.column_keys(node), self.key_of(node))
+    }
+
+    /// Sorts many nodes into that order.
+    pub(super) fn sort_by_name(&self, nodes: &mut [NodeIndex]) {
+        let name = |&relation: &u32| self.relations[relation as usize].order();
+        // Relations are ranked first, so that their names are not compared again for each column.
+        let mut relations: Vec<u32> = nodes.iter().map(|&node| self.node(node).relation).collect();
+        relations.sort_unstable();
+        relations.dedup();
+        relations.par_sort_unstable_by_key(name);
+        let alike = relations.chunk_by(|one, other| name(one) == name(other)).zip(0..);
+        let ranks: HashMap<u32, u32> =
+            alike.flat_map(|(all, rank)| all.iter().map(move |&each| (each, rank))).collect();
+        nodes.par_sort_by_cached_key(|&node| {
+            (ranks[&self.node(node).relation], self.column_keys(node), self.key_of(node))
+        });
     }
 
     /// Every edge, by source, target and kind.
@@ -218,8 +254,8 @@ impl Graph {
         let mut nodes: Vec<NodeIndex> = flows.iter().flat_map(|flow| [flow.source, flow.target]).collect();
         nodes.par_sort_unstable();
         nodes.dedup();
-        nodes.par_sort_by_cached_key(|&node| self.order(node));
-        let ranks: foldhash::HashMap<NodeIndex, u32> = nodes.into_iter().zip(0..).collect();
+        self.sort_by_name(&mut nodes);
+        let ranks: HashMap<NodeIndex, u32> = nodes.into_iter().zip(0..).collect();
         flows.par_sort_by_cached_key(|flow| (ranks[&flow.source], ranks[&flow.target], flow.kind, flow.unit));
 
         let edge = |flows: &[Flow]| {

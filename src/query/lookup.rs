@@ -37,18 +37,17 @@ impl Graph {
         let best = fits.iter().map(|fit| fit.0).min();
         let mut found: Vec<NodeIndex> =
             fits.into_iter().filter(|fit| Some(fit.0) == best).map(|fit| fit.1).collect();
-        found.sort_by_cached_key(|&node| self.order(node));
+        self.sort_by_name(&mut found);
         match found[..] {
             [node] => Ok(node),
             [] => {
                 let wanted = typed.to_lowercase();
-                let score = |node| {
-                    (u32::MAX - (1000.0 * similarity(&self.name(node).to_lowercase(), &wanted)) as u32, node)
-                };
-                let mut similar: Vec<_> =
-                    lasting().map(score).filter(|(score, _)| u32::MAX - score >= 600).collect();
-                similar.par_sort_by_cached_key(|&(score, node)| (score, self.order(node)));
-                Err(NotFound::Unknown(similar.into_iter().take(SUGGESTIONS).map(|(_, node)| node).collect()))
+                let score = |node| (1000.0 * similarity(&self.name(node).to_lowercase(), &wanted)) as u32;
+                let mut similar: Vec<_> = lasting().filter(|&node| score(node) >= 600).collect();
+                self.sort_by_name(&mut similar);
+                similar.par_sort_by_cached_key(|&node| std::cmp::Reverse(score(node)));
+                similar.truncate(SUGGESTIONS);
+                Err(NotFound::Unknown(similar))
             }
             _ => Err(NotFound::Ambiguous(found)),
         }

@@ -7,6 +7,8 @@ mod printer;
 mod record;
 mod tree;
 
+use rayon::prelude::*;
+
 pub(crate) use drawing::Drawing;
 pub(crate) use edge::EdgeRecord;
 pub(crate) use human::printable;
@@ -30,15 +32,34 @@ impl Style {
         }
         if self.is_human { human::render(record, self.has_color, out) } else { json_line(record, out) }
     }
+
+    /// The records of many items in order, in pieces that are rendered in parallel and a few at a time.
+    pub(crate) fn render_all<'i, T: Sync>(
+        self,
+        items: &'i [T],
+        record: impl Fn(&'i T) -> Record<'i> + Sync,
+    ) -> impl Iterator<Item = Vec<u8>> {
+        const PIECE: usize = 128;
+        items.chunks(64 * PIECE).flat_map(move |window| {
+            let render = |piece: &'i [T]| {
+                let mut out = Vec::with_capacity(512 * piece.len());
+                for item in piece {
+                    self.render(&record(item), &mut out);
+                }
+                out
+            };
+            window.par_chunks(PIECE).map(render).collect::<Vec<_>>()
+        })
+    }
 }
 
 /// Appends `value` as one line of JSON in which no control character is raw.
 pub(crate) fn json_line(value: &impl serde::Serialize, out: &mut Vec<u8>) {
-    let line = serde_json::to_string(value).expect("records have only string keys");
-    if line.is_ascii() && !line.contains('\u{7f}') {
-        out.extend_from_slice(line.as_bytes());
-    } else {
-        for character in line.chars() {
+    let start = out.len();
+    serde_json::to_writer(&mut *out, value).expect("records have only string keys");
+    if !out[start..].is_ascii() || out[start..].contains(&0x7F) {
+        let line = out.split_off(start);
+        for character in String::from_utf8_lossy(&line).chars() {
             match human::is_unsafe(character) {
                 true => out.extend_from_slice(format!("\\u{:04x}", u32::from(character)).as_bytes()),
                 false => out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),

@@ -67,15 +67,31 @@ fn duplicates(index: &Index<'_, '_>, findings: &mut Findings) {
         + document.endpoints.len()
         + document.facts.len()
         + document.occurrences.len();
-    let mut holders = HashMap::with_capacity(count);
-    distinct(index, &mut holders, Context::id, findings);
-    distinct(index, &mut holders, Endpoint::id, findings);
-    distinct(index, &mut holders, Fact::id, findings);
-    distinct(index, &mut holders, Occurrence::id, findings);
+    if count < SORTED_FROM_IDS || may_have_duplicates(document, count) {
+        let mut holders = HashMap::with_capacity(count);
+        distinct(index, &mut holders, Context::id, findings);
+        distinct(index, &mut holders, Endpoint::id, findings);
+        distinct(index, &mut holders, Fact::id, findings);
+        distinct(index, &mut holders, Occurrence::id, findings);
+    }
     if document.units.len() > 1 {
         let key = |unit: &Unit<'_>| Some((unit.id?, index.get::<Context>(unit.context)?.id));
         distinct(index, &mut HashMap::with_capacity(document.units.len()), key, findings);
     }
+}
+
+/// From here on a hash table of ids outgrows the cache, and sorting them is quicker.
+const SORTED_FROM_IDS: usize = 50_000;
+
+fn may_have_duplicates(document: &Document<'_>, count: usize) -> bool {
+    let half = |id: Id| u128::from_ne_bytes(id.0) as u64;
+    let mut halves = Vec::with_capacity(count);
+    halves.extend(document.contexts.iter().filter_map(Context::id).map(half));
+    halves.extend(document.endpoints.iter().filter_map(Endpoint::id).map(half));
+    halves.extend(document.facts.iter().filter_map(Fact::id).map(half));
+    halves.extend(document.occurrences.iter().filter_map(Occurrence::id).map(half));
+    halves.sort_unstable();
+    halves.array_windows().any(|[one, next]| one == next)
 }
 
 /// `holders` has the position of the first object with each key.

@@ -75,8 +75,9 @@ fn a_chain_of_a_million_owners_with_refs_that_collide() {
         columns.push(format!(r#"{{"ref":{own},"id":"{id}","kind":"COLUMN","owner":{owner},"bases":["USAGE"],"name":[{{"role":"COLUMN","key":"c","bare":["c"]}}]}}"#));
     }
     columns.reverse();
-    let document = cases::edited("empty", &[("/endpoints", json!(["COLUMNS", root]))]);
-    sandbox.write("a.json", String::from_utf8(document).unwrap().replace("\"COLUMNS\"", &columns.join(",")));
+    let document =
+        String::from_utf8(cases::edited("empty", &[("/endpoints", json!(["COLUMNS", root]))])).unwrap();
+    sandbox.write("a.json", document.replace("\"COLUMNS\"", &columns.join(",")));
     for command in
         ["merge a.json -o all.json", "merge a.json -o parts --split-size 1MB", "export edges a.json"]
     {
@@ -84,6 +85,12 @@ fn a_chain_of_a_million_owners_with_refs_that_collide() {
     }
     capped(&sandbox, "trace c.c a.json").exits(2).says("fits");
     capped(&sandbox, "trace nothing a.json").exits(2).says("no table or column");
+
+    // Among so many ids, duplicates are looked for in another way.
+    let twin = columns[0].replace("\"ref\":0,", "\"ref\":1,");
+    columns.insert(1, twin);
+    sandbox.write("a.json", document.replace("\"COLUMNS\"", &columns.join(",")));
+    assert_eq!(capped(&sandbox, "validate a.json").exits(1).members("finding", "code"), ["ID_DUPLICATE"]);
 }
 
 #[test]

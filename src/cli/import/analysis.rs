@@ -99,7 +99,7 @@ impl Import {
             let Imported { document, verdict, statements } =
                 finished.unwrap_or_else(|| self.settings.import(at, source, &self.given, &derived));
             let old = stored.get(&job.file_name).map(|(digest, _)| *digest);
-            let is_written = old != Some(Digest::of(&document));
+            let is_written = old.is_none_or(|old| old != Digest::of(&document));
             is_written.then(|| destination.stage(&job.file_name, &document)).transpose()?;
             let own = Tally::of(style, Origin::file(&job.path), Some(source.text.as_bytes()), &verdict);
             anyhow::Ok((own, statements, is_written.then(|| (job.file_name.clone(), old.is_some()))))

@@ -29,7 +29,8 @@ pub(super) fn runs<'a>(text: &'a str, slice_bytes: usize, arenas: &'a mut Vec<Bu
         Decoder::new(Cursor::new(text, start, arena), Arrays::Check)
             .slice(text, text.len().min(start + slice_bytes))
     };
-    let mut runs: Vec<_> = arenas.par_iter_mut().enumerate().flat_map_iter(decode_slice).collect();
+    let mut runs: Vec<_> =
+        arenas.par_iter_mut().enumerate().with_max_len(1).flat_map_iter(decode_slice).collect();
     runs.reverse();
     runs
 }

@@ -1,5 +1,7 @@
 //! What differs between dialects, beyond their rules for names.
 
+use std::sync::LazyLock;
+
 use sqlparser::dialect as syntax;
 
 use crate::registry::Dialect;
@@ -156,8 +158,10 @@ impl Language {
         }
     }
 
+    /// `function` is in lower case.
     pub(super) fn is_aggregate(function: &str) -> bool {
-        lists(AGGREGATES, function)
+        static NAMES: LazyLock<foldhash::HashSet<&str>> = LazyLock::new(|| AGGREGATES.split(' ').collect());
+        NAMES.contains(function)
     }
 
     /// Whether a bare word at this place among a function's arguments is a unit of time, as in `DATEADD(day, …)`.

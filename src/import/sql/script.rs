@@ -86,7 +86,8 @@ pub(super) fn statements(text: &str, language: Language, mut each: impl FnMut(Pa
         let mut tokens = Vec::with_capacity((text.len() - start).min(1 << 14));
         let outcome = Tokenizer::new(&*syntax, &text[start..]).tokenize_with_location_into_buf(&mut tokens);
         let mut offsets = Offsets { rest: text[start..].chars(), at: Location::new(1, 1), end: text.len() };
-        let (mut pending, mut passed): (Vec<Placed>, usize) = (Vec::new(), start);
+        let (mut pending, mut passed): (Vec<Placed>, usize) =
+            (Vec::with_capacity(tokens.len().min(1 << 10)), start);
         let last = tokens.last().map_or(offsets.at, |token| token.span.end);
         for token in tokens {
             // Each space is a token. The parser needs to know only that there is some.
