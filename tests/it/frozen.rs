@@ -43,3 +43,20 @@ fn a_stored_directory_imports_onward_with_the_same_names_and_ids() {
     assert_eq!(run.counts(["added", "replaced", "retired"]), [0, stored.len() as u64, 0]);
     assert_eq!(content("state"), stored);
 }
+
+/// A later analyser may write other units, but under the same names, and they merge with the stored ones.
+#[cfg(feature = "sql")]
+#[test]
+fn stored_sql_and_dbt_imports_go_on_under_the_same_names() {
+    let sandbox = with_frozen_files();
+    sandbox.shell("cp -R analysed/state onward").exits(0);
+    for (import, documents) in [
+        ("sql analysed/warehouse --dialect postgres --catalog analysed/schema.sql", 4),
+        ("dbt analysed/manifest.json", 2),
+    ] {
+        let run = sandbox.run(&format!("import {import} -o onward")).exits(0);
+        assert_eq!(run.counts(["documents", "added", "retired"]), [documents, 0, 0], "{import}");
+    }
+    sandbox.run("merge analysed/state onward -o both.json --source warehouse=analysed/warehouse").exits(0);
+    assert_eq!(sandbox.run("diff analysed/state onward").exits(0).counts(["added", "removed"]), [0, 0]);
+}
