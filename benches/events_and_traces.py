@@ -49,6 +49,7 @@ def main() -> None:
     binary = options.binary.resolve()
     with tempfile.TemporaryDirectory() as directory:
         size = write_events(binary, Path(directory), options.events)
+        os.sync()
         run = measure(binary, "import openlineage events.ndjson --output state", directory)
         print(
             f"{options.events} events, {size / 1e6:.0f} MB: {run.wall:.1f} s, {run.cpu:.1f} CPU s, ", end=""

@@ -38,8 +38,10 @@ def by_column(sql: str, schema: MappingSchema) -> None:
     """One call for each column of a parsed query. A column that has no name of its own is left out."""
     query = parse_one(sql, dialect="postgres")
     assert isinstance(query, exp.Query)
-    for name in {each.alias_or_name.lower() for each in query.selects if isinstance(each, NAMED)} - {"*"}:
-        lineage(name, query, schema, dialect="postgres")
+    for each in query.selects:
+        name = each.args.get("alias") or each.this
+        if isinstance(each, NAMED) and isinstance(name, exp.Identifier):
+            lineage(exp.column(name), query, schema, dialect="postgres")
 
 
 def at_once(sql: str, schema: MappingSchema) -> None:
