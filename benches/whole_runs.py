@@ -10,6 +10,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,10 +44,19 @@ def measure(binary: Path, arguments: str, directory: str) -> Usage:
     return Usage(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024)
 
 
+def measure_round(binary: Path, directory: str) -> dict[str, Usage]:
+    """Two separate processes share nothing, so they show how far the machine itself scales."""
+    with ThreadPoolExecutor() as threads:
+        pair = list(threads.map(lambda _: measure(binary, RUNS["one"], directory), range(2)))
+    usages = {name: measure(binary, arguments, directory) for name, arguments in RUNS.items()}
+    return usages | {"pair": max(pair, key=lambda usage: usage.wall)}
+
+
 def report(rounds: list[dict[str, Usage]], input_bytes: int, big_bytes: int) -> None:
     figures: dict[str, Callable[[dict[str, Usage]], float]] = {
         "validate, one worker, MB per CPU second": lambda r: input_bytes / 1e6 / r["one"].cpu,
         "two workers against one, wall time": lambda r: r["one"].wall / r["two"].wall,
+        "two processes against one, throughput": lambda r: 2 * r["one"].wall / r["pair"].wall,
         "--jobs 32 against --jobs 2, wall time": lambda r: r["many"].wall / r["two"].wall,
         "validate at --jobs 32, peak MB": lambda r: r["many"].peak_bytes / 1e6,
         "merge against validate, CPU time": lambda r: r["merge"].cpu / r["two"].cpu,
@@ -69,17 +79,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path)
     parser.add_argument("--documents", type=int, default=26_000)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=11)
     options = parser.parse_args()
     binary = options.binary.resolve()
     with tempfile.TemporaryDirectory() as directory:
         measure(binary, f"generate --output large --documents {options.documents}", directory)
         measure(binary, f"generate --output small --documents {options.documents // 10}", directory)
         os.sync()
-        rounds = [
-            {name: measure(binary, arguments, directory) for name, arguments in RUNS.items()}
-            for _ in range(options.rounds)
-        ]
+        rounds = [measure_round(binary, directory) for _ in range(options.rounds)]
         input_bytes = sum(path.stat().st_size for path in Path(directory, "large").iterdir())
         report(rounds, input_bytes, Path(directory, "large.json").stat().st_size)
 

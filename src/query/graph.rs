@@ -226,7 +226,17 @@ impl Graph {
 
     /// The order of names, which does not depend on the order of the documents.
     pub(super) fn order(&self, node: NodeIndex) -> impl Ord + use<'_> {
-        (self.relation(node).order(), self.column_keys(node), self.key_of(node))
+        (self.relation(node).order(), self.order_within_relation(node))
+    }
+
+    /// A sort holds one of these for each node, so the levels of a deep column past the first few are left out.
+    fn order_within_relation(&self, node: NodeIndex) -> impl Ord + Send + use<'_> {
+        const LEVELS: usize = 4;
+        let mut keys = self.column_keys(node);
+        if keys.len() > LEVELS {
+            keys = keys[..LEVELS].into();
+        }
+        (keys, self.key_of(node))
     }
 
     /// Sorts many nodes into that order.
@@ -241,7 +251,7 @@ impl Graph {
         let ranks: HashMap<u32, u32> =
             alike.flat_map(|(all, rank)| all.iter().map(move |&each| (each, rank))).collect();
         nodes.par_sort_by_cached_key(|&node| {
-            (ranks[&self.node(node).relation], self.column_keys(node), self.key_of(node))
+            (ranks[&self.node(node).relation], self.order_within_relation(node))
         });
     }
 

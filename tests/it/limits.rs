@@ -15,7 +15,11 @@ fn scaled(full: usize) -> usize {
 }
 
 fn capped(sandbox: &Sandbox, command: &str) -> Run {
-    sandbox.shell(&format!("ulimit -d 1500000 -t 120; sqllr-batch {command} --jobs 2 --quiet"))
+    capped_at(1500, sandbox, command)
+}
+
+fn capped_at(megabytes: usize, sandbox: &Sandbox, command: &str) -> Run {
+    sandbox.shell(&format!("ulimit -d {megabytes}000 -t 120; sqllr-batch {command} --jobs 2 --quiet"))
 }
 
 fn with_ids(sandbox: &Sandbox, document: &Value) {
@@ -83,7 +87,8 @@ fn a_chain_of_a_million_owners_with_refs_that_collide() {
     {
         capped(&sandbox, command).exits(0);
     }
-    capped(&sandbox, "trace c.c a.json").exits(2).says("fits");
+    // Every column fits this name, and to hold all their paths would take 2 KB each.
+    capped_at(scaled(1500), &sandbox, "trace c.c a.json").exits(2).says("fits");
     capped(&sandbox, "trace nothing a.json").exits(2).says("no table or column");
 
     // Among so many ids, duplicates are looked for in another way.
