@@ -70,4 +70,7 @@ mod sql {
 
     /// How often a text is analysed again because the tables that it reads have changed.
     pub(crate) const SQL_ROUNDS: usize = 1000;
+
+    /// Schemas of a search path that are searched.
+    pub(crate) const SQL_SEARCH_PATH: usize = 64;
 }

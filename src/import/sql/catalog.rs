@@ -15,6 +15,10 @@ pub(super) struct Definition {
     pub columns: IndexMap<Arc<str>, Name, foldhash::fast::RandomState>,
     /// It has further columns that are not known, so the order is not known either.
     pub is_open: bool,
+    /// The catalog gave no positions, so the order of its rows stands in for them.
+    pub is_order_assumed: bool,
+    /// The columns that the database fills, and that an INSERT without a list may pass over.
+    pub automatic: Vec<Name>,
     pub basis: Basis,
     /// How it came about, if texts that do not create it have altered it.
     pub history: Option<Arc<History>>,
@@ -38,13 +42,17 @@ impl Definition {
             name,
             columns: columns.into_iter().map(|column| (Arc::clone(&column.key), column)).collect(),
             is_open,
+            is_order_assumed: false,
+            automatic: Vec::new(),
             basis,
             history: None,
         }
     }
 
     pub(super) fn has_same_columns(&self, other: &Self) -> bool {
-        self.is_open == other.is_open && self.columns.keys().eq(other.columns.keys())
+        (self.is_open, self.is_order_assumed, &self.automatic)
+            == (other.is_open, other.is_order_assumed, &other.automatic)
+            && self.columns.keys().eq(other.columns.keys())
     }
 
     /// Whether every text sees the same in both.

@@ -90,11 +90,12 @@ pub(crate) fn read_csv(text: &str, settings: &Settings) -> Result<Catalog, Strin
     let mut catalog = Catalog::default();
     for (name, mut columns) in tables {
         columns.sort_by_key(|(ordinal, _)| *ordinal);
-        catalog.insert(stored(
+        let definition = stored(
             settings,
             name.each_ref().map(String::as_str),
             columns.iter().map(|(_, column)| column.as_str()),
-        ));
+        );
+        catalog.insert(Arc::new(Definition { is_order_assumed: places[4].is_none(), ..definition }));
     }
     Ok(catalog)
 }
@@ -104,17 +105,12 @@ pub(super) fn stored<'c>(
     settings: &Settings,
     name: [&str; 3],
     columns: impl Iterator<Item = &'c str>,
-) -> Arc<Definition> {
+) -> Definition {
     let Language { dialect, .. } = settings.language;
     // MySQL reports the catalog `def`, which is no part of its names.
     let parts = name.iter().rev().take(dialect.profile.len().max(2)).take_while(|part| !part.is_empty());
     let mut parts: Vec<_> = parts.map(|&text| Spelling { text, quoted: true }).collect();
     parts.reverse();
     let name = settings.defaults().complete(dialect, &parts);
-    Arc::new(Definition::new(
-        name,
-        columns.map(|column| Name::column(dialect, column, true)),
-        false,
-        Basis::Catalog,
-    ))
+    Definition::new(name, columns.map(|column| Name::column(dialect, column, true)), false, Basis::Catalog)
 }

@@ -247,7 +247,7 @@ pub(crate) fn read_catalog(text: &str, settings: &Settings) -> Result<Catalog, S
             .collect();
         columns.sort_by_key(|column| column.index);
         let name = [metadata.database.as_deref().unwrap_or_default(), &metadata.schema, &metadata.name];
-        catalog.insert(stored(settings, name, columns.iter().map(|column| column.name.as_str())));
+        catalog.insert(stored(settings, name, columns.iter().map(|column| column.name.as_str())).into());
     }
     Ok(catalog)
 }

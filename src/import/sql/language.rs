@@ -96,6 +96,10 @@ const AGGREGATES: &str = "any any_value approx_count_distinct approx_distinct ap
     regr_sxy regr_syy skew skewness std stddev stddev_pop stddev_samp stdev stdevp string_agg sum try_avg try_sum var var_pop var_samp \
     variance variance_pop variance_samp varp xmlagg";
 
+/// Of T-SQL's types xml, hierarchyid, geography and geometry.
+const METHODS: &str = "value query exist tostring getlevel getancestor getdescendant getreparentedvalue isdescendantof makevalid \
+    starea stasbinary stastext stbuffer stcentroid stcontains stdistance stintersection stintersects stlength stunion stwithin";
+
 const DATE_PARTS: &str = "century d date day dayofweek dayofyear days dd decade dow doy dw dy epoch epoch_millisecond epoch_second h hh hour \
     hours iso_week isoweek isoyear m mcs mi microsecond microseconds millisecond milliseconds min minute minutes mm mon month months ms n \
     nanosecond ns q qq qtr quarter s sec second seconds ss w week weekday weeks wk ww y year years yr yy yyyy";
@@ -162,6 +166,31 @@ impl Language {
     pub(super) fn is_aggregate(function: &str) -> bool {
         static NAMES: LazyLock<foldhash::HashSet<&str>> = LazyLock::new(|| AGGREGATES.split(' ').collect());
         NAMES.contains(function)
+    }
+
+    pub(super) fn is_method(function: &str) -> bool {
+        lists(METHODS, function)
+    }
+
+    /// Whether this argument is always a keyword, as in BigQuery's `WEEK(MONDAY)` and `NORMALIZE(text, NFKC)`.
+    pub(super) fn takes_keyword(self, function: &str, position: usize) -> bool {
+        match function {
+            "week" => self.is(&[BigQuery]),
+            "normalize" | "normalize_and_casefold" => {
+                position == 1 && self.is(&[BigQuery, Postgres, Trino, Athena])
+            }
+            _ => false,
+        }
+    }
+
+    /// The schema of a name without one, unless the database is set up otherwise.
+    pub(super) fn usual_schema(self) -> &'static str {
+        match self.family {
+            MsSql => "dbo",
+            DuckDb | Sqlite => "main",
+            Hive | Spark | Databricks | ClickHouse | Athena => "default",
+            _ => "public",
+        }
     }
 
     /// Whether a bare word at this place among a function's arguments is a unit of time, as in `DATEADD(day, …)`.

@@ -101,6 +101,7 @@ impl Settings {
         Defaults {
             catalog: self.default_catalog.as_ref().map(spelling),
             schema: self.default_schema.as_ref().map(spelling),
+            later_schemas: Vec::new(),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Cuts a text into statements and parses each on its own, as the parser cannot recover from an error.
 
-use sqlparser::ast::Statement;
+use sqlparser::ast::{Ident, Statement, Use};
 use sqlparser::keywords::Keyword as K;
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Location, Token, TokenWithSpan, Tokenizer};
@@ -101,6 +101,10 @@ pub(super) fn statements(text: &str, language: Language, mut each: impl FnMut(Pa
             } else if token.token == Token::SemiColon || client_line.is_some() {
                 passed = client_line.unwrap_or(bytes.1);
                 parse(std::mem::take(&mut pending), &*syntax, language, &mut each);
+                if let Some(statement) = psql_command(&text[bytes.0..passed], bytes.0) {
+                    let (bytes, opening) = ((bytes.0, passed), [K::USE, K::NoKeyword]);
+                    each(Parsed { bytes, tokens: &Tokens::default(), opening, statement });
+                }
             } else {
                 pending.push((token, bytes));
             }
@@ -148,6 +152,26 @@ fn client_line_end(text: &str, token: &Token, (start, end): Bytes, language: Lan
         .bytes()
         .all(|byte| b" \t;".contains(&byte) || byte.is_ascii_digit());
     (is_psql || is_alone).then_some(end + line.len())
+}
+
+/// The commands of psql that bear on lineage. The words of a connection are not repeated, as one may be a password.
+fn psql_command(line: &str, offset: usize) -> Option<Result<Statement, Failure>> {
+    let mut words = line.strip_prefix('\\')?.trim_end_matches([';', ' ']).split_whitespace();
+    let command = words.next()?;
+    let is_plain =
+        |name: &str| !name.is_empty() && name.chars().all(|each| each.is_alphanumeric() || each == '_');
+    match (command, words.next().map(|word| word.trim_matches('"'))) {
+        ("c" | "connect", None | Some("-")) => None,
+        ("c" | "connect", Some(database)) if is_plain(database) => {
+            Some(Ok(Statement::Use(Use::Catalog(vec![Ident::with_quote('"', database)].into()))))
+        }
+        ("c" | "connect" | "copy" | "gexec", _) => {
+            let message =
+                format!("psql's \\{command} is not analysed here, so lineage may be missing or misnamed.");
+            Some(Err(Failure { is_limit: false, message, offset }))
+        }
+        _ => None,
+    }
 }
 
 /// One stretch between semicolons. In T-SQL it may hold several statements.

@@ -17,6 +17,8 @@ use crate::registry::{Dialect, EndpointKind, SegmentRole};
 pub(super) struct Defaults {
     pub catalog: Option<(String, bool)>,
     pub schema: Option<(String, bool)>,
+    /// The rest of a search path.
+    pub later_schemas: Vec<(String, bool)>,
 }
 
 impl Defaults {
@@ -82,8 +84,37 @@ impl<'c> Session<'c> {
         }
     }
 
-    /// The table that `parts` names, under its fullest known name.
+    /// The table that `parts` names, under its fullest known name. The first known one of a search path wins.
     pub(super) fn table(&mut self, dialect: &Dialect, parts: &[Spelling<'_>]) -> Table {
+        let first = self.table_by_defaults(dialect, parts);
+        let ([only], None) = (parts, &first.definition) else { return first };
+        let later_schemas = self.defaults.later_schemas.clone();
+        let in_schema = |(text, quoted): &(String, bool)| {
+            Some(self.table_by_defaults(dialect, &[Spelling { text, quoted: *quoted }, *only]))
+                .filter(|table| table.definition.is_some())
+        };
+        later_schemas.iter().find_map(in_schema).unwrap_or(first)
+    }
+
+    /// A table that the inputs define under the same name but for `usual_schema`, which only one of them states.
+    pub(super) fn namesake(
+        &mut self,
+        dialect: &Dialect,
+        name: &[Name],
+        usual_schema: &str,
+    ) -> Option<Arc<Definition>> {
+        let usual = Name::new(dialect, SegmentRole::Schema, Spelling::bare(usual_schema));
+        let found = match name {
+            [only] => self.derived.find(&table_key(&[usual, only.clone()]), 2),
+            [.., schema, last] if *schema == usual => self.derived.exact(&[Arc::clone(&last.key)]),
+            _ => None,
+        }?;
+        let key = Some(table_key(&found.name)).filter(|key| self.creating.as_ref() != Some(key))?;
+        self.lookups.entry(key).or_default().get_or_insert_with(|| Arc::clone(found));
+        Some(Arc::clone(found))
+    }
+
+    fn table_by_defaults(&mut self, dialect: &Dialect, parts: &[Spelling<'_>]) -> Table {
         let name = self.defaults.complete(dialect, parts);
         let is_in_temporary_schema = |schema: &Spelling<'_>| {
             ["pg_temp", "temp", "_session"].iter().any(|known| schema.text.eq_ignore_ascii_case(known))
@@ -188,15 +219,13 @@ impl<'c> Session<'c> {
                 names.map(|name| (name.text.to_string(), name.quoted)).collect::<Vec<_>>()
             });
             let key: Vec<&str> = key.iter().map(|part| &**part).collect();
-            Some(
-                serde_json::json!([
-                    key,
-                    texts(&mut found.name.iter()),
-                    texts(&mut found.columns.values()),
-                    found.is_open
-                ])
-                .to_string(),
-            )
+            let (name, columns) = (texts(&mut found.name.iter()), texts(&mut found.columns.values()));
+            let mut entry = serde_json::json!([key, name, columns, found.is_open]).to_string();
+            if found.is_order_assumed || !found.automatic.is_empty() {
+                entry += &serde_json::json!([found.is_order_assumed, texts(&mut found.automatic.iter())])
+                    .to_string();
+            }
+            Some(entry)
         };
         let entries: Vec<String> = self.lookups.iter().filter_map(entry).collect();
         (!entries.is_empty()).then(|| Digest::of(entries.join("\n").as_bytes()))

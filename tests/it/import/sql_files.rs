@@ -273,3 +273,22 @@ fn a_text_that_keeps_failing_to_be_cut_into_words_is_given_up() {
     let run = Sandbox::new().write("sql/a.sql", sql).run(IMPORT).exits(1);
     assert_eq!(run.counts(["unanalysedStatements"]), [101]);
 }
+
+#[test]
+fn pairing_by_an_order_that_the_catalog_does_not_state_is_a_guess() {
+    for (sql, is_guess) in [
+        ("INSERT INTO t SELECT id, x FROM a", true),
+        ("INSERT INTO t (id, v) SELECT * FROM a", true),
+        ("SELECT * FROM a UNION ALL SELECT * FROM t", true),
+        ("CREATE VIEW w AS SELECT * FROM a; INSERT INTO w SELECT id, v FROM t", true),
+        ("INSERT INTO t (id, v) SELECT id, x FROM a WHERE EXISTS (SELECT * FROM t)", false),
+        ("CREATE TABLE o AS SELECT * FROM a", false),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write("sql/a.sql", sql).write("c.csv", "table_name,column_name\na,id\na,x\nt,v\nt,id\n");
+        let run = sandbox.run(&format!("{IMPORT} --catalog c.csv")).exits(0);
+        assert_eq!(run.counts(["partialStatements"]), [u64::from(is_guess)], "{sql}");
+        let edges = sandbox.run("export edges state").records;
+        assert_eq!(edges.iter().any(|edge| edge["proof"] == "INFERRED"), is_guess, "{sql}");
+    }
+}

@@ -9,12 +9,19 @@ use super::query::first_select;
 use super::{Analyser, idents};
 use crate::document::builder::Spelling;
 use crate::import::sql::catalog::{Alteration, Definition};
-use crate::import::sql::language::Family::{MsSql, MySql, Postgres, Redshift, Snowflake};
+use crate::import::sql::language::Family::{MySql, Snowflake};
 use crate::import::sql::name::{Name, table_key};
 use crate::import::sql::plan::{Link, NodeId, Table, TableHome};
 use crate::import::sql::target::Target;
 use crate::import::sql::tokens::Bytes;
 use crate::registry::{Basis, EndpointKind, StatementKind, WriteMode};
+
+fn is_automatic(column: &ColumnDef) -> bool {
+    use ColumnOption::{Alias, Generated, Identity, Invisible, Materialized};
+    column.options.iter().any(|each| {
+        matches!(each.option, Identity(_) | Generated { .. } | Materialized(_) | Alias(_) | Invisible)
+    })
+}
 
 impl Analyser<'_, '_> {
     /// `None` for any other statement.
@@ -59,7 +66,8 @@ impl Analyser<'_, '_> {
                         (table.home, table.definition.clone())
                     {
                         table.home = TableHome::Scoped { declared_by: self.ordinal, kind };
-                        self.define(&mut table, old.columns.values().cloned().collect(), old.is_open);
+                        let basis = Basis::Ddl;
+                        self.define(&mut table, Definition { basis, ..Definition::clone(&old) });
                     }
                 }
                 return Some(StatementKind::Delete);
@@ -70,56 +78,6 @@ impl Analyser<'_, '_> {
             }
         }
         Some(StatementKind::Create)
-    }
-
-    fn change_session(&mut self, statement: &Statement) {
-        let default = |name: &Ident| Some((name.value.clone(), name.quote_style.is_some()));
-        // A lone name after USE is a schema where databases are schemas, and in Trino, Spark and DuckDB.
-        let is_schema_alone = !self.language.is(&[Snowflake, MsSql, Postgres, Redshift]);
-        let (name, is_schema) = match statement {
-            Statement::Use(Use::Catalog(name)) => (name, false),
-            Statement::Use(Use::Schema(name)) => (name, true),
-            Statement::Use(Use::Database(name) | Use::Object(name)) => (name, is_schema_alone),
-            Statement::Set(Set::SingleAssignment { variable, values, .. })
-                if variable.to_string().eq_ignore_ascii_case("search_path") =>
-            {
-                let is_placeholder = |name: &Ident| name.value == "$user";
-                let schema = |value: &Expr| match value {
-                    Expr::Value(text) => text
-                        .value
-                        .clone()
-                        .into_string()
-                        .and_then(|text| Some(Ident::new(text.split(',').next()?.trim()))),
-                    other => Some((*name_parts(other)?.first()?).clone()),
-                };
-                let first = values
-                    .iter()
-                    .filter_map(schema)
-                    .find(|name| !is_placeholder(name) && !name.value.is_empty());
-                return self.session.defaults.schema = first.as_ref().and_then(default);
-            }
-            Statement::Declare { stmts, .. } => {
-                let names: Vec<_> =
-                    stmts.iter().flat_map(|declare| &declare.names).map(|name| self.name(name).key).collect();
-                return self.session.variables.extend(names);
-            }
-            _ => return,
-        };
-        let defaults = &mut self.session.defaults;
-        match idents(name).collect::<Vec<_>>()[..] {
-            [catalog, schema] => (defaults.catalog, defaults.schema) = (default(catalog), default(schema)),
-            [schema] if is_schema => defaults.schema = default(schema),
-            [catalog] => {
-                defaults.catalog = default(catalog);
-                // Without a schema, a short name could not get its database.
-                if self.language.is(&[Snowflake]) {
-                    defaults.schema = Some(("public".to_owned(), false));
-                } else if self.language.is(&[MsSql]) {
-                    defaults.schema.get_or_insert_with(|| ("dbo".to_owned(), false));
-                }
-            }
-            _ => {}
-        }
     }
 
     fn new_table(
@@ -147,8 +105,8 @@ impl Analyser<'_, '_> {
     }
 
     /// Records that the statement defines the table, for this document and for later statements.
-    fn define(&mut self, table: &mut Table, columns: Vec<Name>, is_open: bool) {
-        let definition = Definition::new(table.name.clone(), columns.iter().cloned(), is_open, Basis::Ddl);
+    fn define(&mut self, table: &mut Table, definition: Definition) {
+        let columns = definition.columns.values().cloned().collect();
         table.definition = Some(Arc::new(definition.clone()));
         self.session.define(table, definition);
         self.plan.definitions.push((table.clone(), columns));
@@ -211,7 +169,13 @@ impl Analyser<'_, '_> {
             copied.chain(own).chain(partitions.iter().map(|column| self.name(&column.name))).collect();
         let is_open =
             columns.is_empty() || models.iter().any(|model| model.as_ref().is_none_or(|model| model.is_open));
-        self.define(&mut table, columns, is_open);
+        let automatic = create.columns.iter().filter(|column| is_automatic(column));
+        let definition = Definition {
+            automatic: automatic.map(|column| self.name(&column.name)).collect(),
+            is_order_assumed: models.iter().flatten().any(|model| model.is_order_assumed),
+            ..Definition::new(table.name.clone(), columns, is_open, Basis::Ddl)
+        };
+        self.define(&mut table, definition);
         self.plan.writes.push((table, WriteMode::Create));
     }
 
@@ -226,6 +190,7 @@ impl Analyser<'_, '_> {
         self.session.creating = Some(table_key(&table.0.name));
         let (source, _) = self.query(query, None, "query");
         if !listed.is_empty() {
+            self.pair_by_position();
             self.plan.rename(source, listed);
         }
         self.create_from(table, mode, source);
@@ -242,7 +207,11 @@ impl Analyser<'_, '_> {
             own.unwrap_or_else(|| Name::column(self.language.dialect, &format!("_c{position}"), false))
         };
         let names: Vec<Name> = columns.iter().enumerate().map(name).collect();
-        self.define(&mut table, names.clone(), self.plan.is_open(source));
+        let definition = Definition {
+            is_order_assumed: self.unordered_table.is_some(),
+            ..Definition::new(table.name.clone(), names.clone(), self.plan.is_open(source), Basis::Ddl)
+        };
+        self.define(&mut table, definition);
         let write = self.add_write((table, bytes), mode, source);
         names
             .into_iter()

@@ -6,9 +6,7 @@ use sqlparser::ast::*;
 
 use super::{Analyser, idents};
 use crate::import::sql::Language;
-use crate::import::sql::language::Family::{
-    Athena, BigQuery, ClickHouse, DuckDb, MsSql, MySql, Snowflake, Trino,
-};
+use crate::import::sql::language::Family::{Athena, ClickHouse, DuckDb, MsSql, MySql, Snowflake, Trino};
 use crate::import::sql::plan::{Link, Place, Reads};
 use crate::registry::Role;
 
@@ -182,6 +180,7 @@ impl Analyser<'_, '_> {
     fn subquery(&mut self, query: &Query, role: Option<Role>, links: &mut Vec<Link>) {
         let (outer, parent) = (self.frame().node, self.frame().scope);
         let (anchor, gaps) = (self.anchor.or_else(|| self.first_token(query)), self.plan.notes.len());
+        let unordered_table = self.unordered_table.clone();
         let (node, _) = self.query(query, Some(parent), "subquery");
         self.anchor = anchor;
         self.plan.nodes[outer].inputs.push(node);
@@ -193,6 +192,7 @@ impl Analyser<'_, '_> {
             }
             // The columns of `EXISTS (SELECT * …)` do not matter, so it is no gap that they are unknown.
             None => {
+                self.unordered_table = unordered_table;
                 let own = self.plan.notes.split_off(gaps);
                 self.plan.notes.extend(
                     own.into_iter().filter(|note| note.code != "UNKNOWN_COLUMNS" || query.with.is_some()),
@@ -219,8 +219,7 @@ impl Analyser<'_, '_> {
                 FunctionArgExpr::Expr(Expr::Identifier(word))
                     if word.quote_style.is_none()
                         && self.language.is_date_part(&name, (position, all.len()), &word.value) => {}
-                // As in BigQuery's WEEK(MONDAY).
-                FunctionArgExpr::Expr(_) if name == "week" && self.language.is(&[BigQuery]) => {}
+                FunctionArgExpr::Expr(_) if self.language.takes_keyword(&name, position) => {}
                 FunctionArgExpr::Expr(expression) => {
                     self.walk(expression, if is_condition { condition } else { own }, links)
                 }
@@ -265,8 +264,17 @@ impl Analyser<'_, '_> {
         let parts: Vec<_> = idents(&function.name).collect();
         let receiver = &parts[..parts.len().saturating_sub(1)];
         let is_schema = |part: &&Ident| ["main", "system", "pg_catalog"].contains(&part.value.as_str());
-        let is_xml_method = self.language.is(&[MsSql]) && ["value", "query", "exist"].contains(&name);
-        if is_xml_method || (self.language.is(&[DuckDb]) && !receiver.iter().any(is_schema)) {
+        // In T-SQL, only what is in scope tells `column.method()` from `schema.function()`.
+        let is_method = self.language.is(&[MsSql])
+            && match receiver {
+                [] => false,
+                [only] => {
+                    (Language::is_method(name) && !only.value.eq_ignore_ascii_case("dbo"))
+                        || self.is_known_column(only)
+                }
+                [qualifier @ .., _] => self.find_source(qualifier).is_some(),
+            };
+        if is_method || (self.language.is(&[DuckDb]) && !receiver.iter().any(is_schema)) {
             let found = self.column(receiver);
             self.add_links(found, role, links);
         }

@@ -7,6 +7,7 @@ mod modify;
 mod query;
 mod resolve;
 mod select;
+mod settings;
 
 use sqlparser::ast::{Ident, ObjectName, SetExpr, Statement};
 use sqlparser::keywords::Keyword as K;
@@ -58,6 +59,8 @@ struct Analyser<'s, 'c> {
     lambda_parameters: Vec<Name>,
     /// The offset of each SELECT that has been analysed.
     selects_met: foldhash::HashSet<usize>,
+    /// A table that `*` or an INSERT has taken in an order that the catalog does not state.
+    unordered_table: Option<String>,
     depth: usize,
     is_too_deep: bool,
 }
@@ -85,6 +88,7 @@ pub(super) fn statement(
         anchor: None,
         lambda_parameters,
         selects_met,
+        unordered_table: None,
         depth: 0,
         is_too_deep: false,
     };
@@ -322,7 +326,7 @@ impl Analyser<'_, '_> {
         parts: impl IntoIterator<Item = &'n Ident>,
         default_schema: &'n Option<(String, bool)>,
     ) -> Vec<Spelling<'n>> {
-        let usual = Spelling::bare(if self.language.is(&[MsSql]) { "dbo" } else { "public" });
+        let usual = Spelling::bare(self.language.usual_schema());
         let given = default_schema
             .as_ref()
             .filter(|_| self.language.is(&[MsSql]))
@@ -348,7 +352,7 @@ impl Analyser<'_, '_> {
                 self.session.define(&table, Definition::new(table.name.clone(), [], true, Basis::Usage));
             }
         }
-        let bytes = self.bytes_of(parts);
+        let (has_one_part, bytes) = (parts.len() == 1, self.bytes_of(parts));
         if table.is_completed {
             self.note(
                 "NAME_COMPLETED",
@@ -360,7 +364,47 @@ impl Analyser<'_, '_> {
                 ),
             );
         }
+        if table.definition.is_none() && matches!(table.home, TableHome::Lasting(_)) {
+            self.note_rival_table(&table, has_one_part, bytes);
+        }
         (table, bytes)
+    }
+
+    /// An unknown table may be one that has another name here, and the lineage would then break in two.
+    fn note_rival_table(&mut self, table: &Table, has_one_part: bool, bytes: Option<Bytes>) {
+        let namesake =
+            self.session.namesake(self.language.dialect, &table.name, self.language.usual_schema());
+        let reason = match namesake {
+            Some(other) => format!(
+                "is kept apart from {}, which the inputs define; if they are one table, give --default-schema",
+                dotted(&other.name)
+            ),
+            None if has_one_part && !self.session.defaults.later_schemas.is_empty() => {
+                "may be in another schema of the search path; qualify it, or give a catalog".to_owned()
+            }
+            None => return,
+        };
+        self.note("AMBIGUOUS_TABLE", true, bytes, format!("{} {reason}.", dotted(&table.name)));
+    }
+
+    /// Records that the columns of the table at `node` are taken in their order.
+    fn rely_on_order(&mut self, node: NodeId) {
+        let definition =
+            self.plan.nodes[node].table.as_ref().and_then(|(table, _)| table.definition.as_ref());
+        if let Some(definition) = definition.filter(|known| known.is_order_assumed && known.columns.len() > 1)
+        {
+            self.unordered_table = Some(dotted(&definition.name));
+        }
+    }
+
+    /// How sure it is to pair columns by position at this point of the statement.
+    fn pair_by_position(&mut self) -> Doubt {
+        let Some(table) = &self.unordered_table else { return Doubt::None };
+        let message = format!(
+            "The order of the columns of {table} is guessed from the catalog's rows; add ordinal_position to it."
+        );
+        self.note("ORDER_ASSUMED", true, None, message);
+        Doubt::Guessed
     }
 
     fn named_table(&mut self, name: &ObjectName) -> (Table, Option<Bytes>) {

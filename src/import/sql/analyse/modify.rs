@@ -5,7 +5,7 @@ use sqlparser::ast::*;
 use super::expression::name_parts;
 use super::resolve::Frame;
 use super::{Analyser, idents};
-use crate::import::sql::language::Family::{MsSql, MySql};
+use crate::import::sql::language::Family::{MsSql, MySql, Postgres, Redshift};
 use crate::import::sql::name::{Name, dotted};
 use crate::import::sql::plan::{Column, Doubt, Link, NodeId, Reads, ScopeId, Table};
 use crate::import::sql::tokens::Bytes;
@@ -87,8 +87,25 @@ impl Analyser<'_, '_> {
         self.plan.add_column(write, Column { path, reads, ..Column::default() });
     }
 
-    /// The columns that values fill when none are listed.
-    fn columns_by_position(&self, write: NodeId) -> Option<Vec<Name>> {
+    /// The columns that the values of `source` fill when none are listed.
+    fn columns_by_position(&mut self, write: NodeId, source: NodeId) -> Option<Vec<Name>> {
+        self.rely_on_order(write);
+        let mut columns = self.known_columns(write)?;
+        let is_short = !self.plan.is_open(source) && self.plan.visible(source).len() < columns.len();
+        if self.language.is(&[MsSql]) || (is_short && !self.fills_first_columns()) {
+            let automatic = &self.plan.nodes[write].table.as_ref()?.0.definition.as_ref()?.automatic;
+            let automatic: foldhash::HashSet<_> = automatic.iter().map(|name| &name.key).collect();
+            columns.retain(|column| !automatic.contains(&column.key));
+        }
+        Some(columns)
+    }
+
+    /// Too few values fill the first columns. Elsewhere they mean that the database passes over some.
+    fn fills_first_columns(&self) -> bool {
+        self.language.is(&[Postgres, Redshift])
+    }
+
+    fn known_columns(&self, write: NodeId) -> Option<Vec<Name>> {
         let definition =
             self.plan.nodes[write].table.as_ref()?.0.definition.as_ref().filter(|known| !known.is_open)?;
         Some(definition.columns.values().cloned().collect())
@@ -97,14 +114,12 @@ impl Analyser<'_, '_> {
     /// Writes the columns of `source` to `columns`, by position. Without them, its own names are a guess.
     pub(super) fn write_by_position(&mut self, write: NodeId, source: NodeId, columns: Option<Vec<Name>>) {
         let (given, placed) = (self.plan.visible(source), self.plan.placed(source));
+        let has_sources = given.iter().any(|&at| {
+            self.plan.nodes[source].op == Operator::Scan
+                || !self.plan.nodes[source].columns[at].reads.links.is_empty()
+        });
         let Some(columns) = columns else {
-            let has_sources = |&at: &usize| {
-                self.plan.nodes[source].op == Operator::Scan
-                    || !self.plan.nodes[source].columns[at].reads.links.is_empty()
-            };
-            if let Some((table, bytes)) =
-                self.plan.nodes[write].table.as_ref().filter(|_| given.iter().any(has_sources))
-            {
+            if let Some((table, bytes)) = self.plan.nodes[write].table.as_ref().filter(|_| has_sources) {
                 let message = format!(
                     "The columns of {} are not known, so they are guessed from the query's names; list them, or give a catalog.",
                     dotted(&table.name)
@@ -113,7 +128,16 @@ impl Analyser<'_, '_> {
             }
             return self.write_by_name(write, source, Doubt::Guessed);
         };
-        if !self.plan.is_open(source) && given.len() > columns.len() {
+        let is_too_short = has_sources
+            && !self.plan.is_open(source)
+            && given.len() < columns.len()
+            && !self.fills_first_columns();
+        let doubt = match (is_too_short, has_sources) {
+            (true, _) => Doubt::Guessed,
+            (_, true) => self.pair_by_position(),
+            _ => Doubt::None,
+        };
+        if is_too_short || (!self.plan.is_open(source) && given.len() > columns.len()) {
             self.note(
                 "COLUMN_COUNT",
                 true,
@@ -122,7 +146,7 @@ impl Analyser<'_, '_> {
             );
         }
         for (name, &at) in columns.into_iter().zip(&given).take(placed) {
-            self.write_column(write, vec![name], [Link::to(source, at)].into());
+            self.write_column(write, vec![name], [Link::to(source, at).doubted(doubt)].into());
         }
     }
 
@@ -169,7 +193,7 @@ impl Analyser<'_, '_> {
         if let Some(query) = &insert.source {
             let (source, _) = self.query(query, Some(scope), "query");
             self.plan.nodes[write].inputs.push(source);
-            match self.insert_columns(insert, write) {
+            match self.insert_columns(insert, write, source) {
                 _ if insert.by_name => self.write_by_name(write, source, Doubt::None),
                 columns => self.write_by_position(write, source, columns),
             }
@@ -202,7 +226,7 @@ impl Analyser<'_, '_> {
     }
 
     /// In Hive's `PARTITION (day = '1', hour)`, no value fills `day`, and the last fills `hour`.
-    fn insert_columns(&self, insert: &Insert, write: NodeId) -> Option<Vec<Name>> {
+    fn insert_columns(&mut self, insert: &Insert, write: NodeId, source: NodeId) -> Option<Vec<Name>> {
         let key = |partition: &Expr| match partition {
             Expr::BinaryOp { left, .. } => Some((self.name(name_parts(left)?.last()?), false)),
             other => Some((self.name(name_parts(other)?.last()?), true)),
@@ -211,7 +235,7 @@ impl Analyser<'_, '_> {
         let after = Some(insert.after_columns.iter().map(|name| self.name(name)).collect::<Vec<_>>())
             .filter(|names| !names.is_empty());
         self.listed(&insert.columns).or(after).or_else(|| {
-            let mut columns = self.columns_by_position(write)?;
+            let mut columns = self.columns_by_position(write, source)?;
             columns.retain(|column| partitions.iter().all(|(name, _)| name != column));
             Some(
                 columns
@@ -411,16 +435,13 @@ impl Analyser<'_, '_> {
             }
         };
         self.note_unknown_columns(source, None);
-        self.write_by_position(
-            write,
-            source,
-            self.listed(&insert.columns).or_else(|| self.columns_by_position(write)),
-        );
+        let columns = self.listed(&insert.columns).or_else(|| self.columns_by_position(write, source));
+        self.write_by_position(write, source, columns);
     }
 
     /// Spark's `SET *` and `INSERT *` fill each column of the target from the source's of that name.
     fn copy_row(&mut self, write: NodeId, source: NodeId) {
-        let Some(columns) = self.columns_by_position(write) else {
+        let Some(columns) = self.known_columns(write) else {
             self.note_unknown_columns(source, None);
             return self.write_by_name(write, source, Doubt::None);
         };

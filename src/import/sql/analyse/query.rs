@@ -99,6 +99,7 @@ impl Analyser<'_, '_> {
 
     pub(super) fn rename(&mut self, node: NodeId, alias: &TableAlias) {
         if !alias.columns.is_empty() {
+            self.pair_by_position();
             self.plan.rename(node, alias.columns.iter().map(|column| self.name(&column.name)).collect());
         }
     }
@@ -233,9 +234,12 @@ impl Analyser<'_, '_> {
             );
         }
         self.plan.spend(ours.len());
+        let doubt = if is_by_name { Doubt::None } else { self.pair_by_position() };
         for (position, &column) in ours.iter().enumerate() {
             let link = match self.plan.nodes[node].columns[column].name.clone() {
-                _ if position < placed && !is_by_name => Some(Link::to(branch, theirs[position])),
+                _ if position < placed && !is_by_name => {
+                    Some(Link::to(branch, theirs[position]).doubted(doubt))
+                }
                 Some(name) if is_by_name || !is_known => {
                     let found = self.plan.known(branch, &name).first().copied();
                     let found = found.or_else(|| {

@@ -54,6 +54,8 @@ pub(super) struct Frame {
     pub star: Vec<StarPart>,
     pub aliases: Aliases,
     pub windows: Rc<[NamedWindowDefinition]>,
+    /// It has CONNECT BY, and so the pseudocolumn LEVEL and its kin.
+    pub is_hierarchical: bool,
     pub has_aggregate: bool,
     pub has_window: bool,
 }
@@ -86,6 +88,12 @@ impl Analyser<'_, '_> {
         self.anchor = self.anchor.or_else(|| self.tokens.at(first.span.start));
         let name = self.name(first);
         if self.language.is_value(&first.value, first.quote_style) || self.lambda_parameters.contains(&name) {
+            return Vec::new();
+        }
+        let is_word = |word: &&str| first.quote_style.is_none() && first.value.eq_ignore_ascii_case(word);
+        if self.frame().is_hierarchical
+            && ["level", "connect_by_isleaf", "connect_by_iscycle"].iter().any(is_word)
+        {
             return Vec::new();
         }
         if parts.iter().any(|part| part.quote_style.is_none() && part.value.contains(char::is_whitespace)) {
@@ -159,6 +167,12 @@ impl Analyser<'_, '_> {
             );
         }
         candidates
+    }
+
+    pub(super) fn is_known_column(&mut self, name: &Ident) -> bool {
+        let name = self.name(name);
+        (0..self.frames.len())
+            .any(|level| !self.known_in(level, 0..self.frames[level].sources.len(), &name).is_empty())
     }
 
     fn open_in(&self, level: usize, sources: std::ops::Range<usize>) -> Vec<NodeId> {

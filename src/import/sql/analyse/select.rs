@@ -27,6 +27,7 @@ impl Analyser<'_, '_> {
         let (group, windows) =
             (token.and_then(|token| self.tokens.group(token)), select.named_window.as_slice().into());
         self.frames.push(Frame { node, scope, group, windows, ..Frame::default() });
+        self.frame().is_hierarchical = !select.connect_by.is_empty();
         for item in &select.from {
             self.add_chain(item, scope);
         }
@@ -343,6 +344,7 @@ impl Analyser<'_, '_> {
 
     /// Notes the gap if all columns of `source` are wanted and they are not known.
     pub(super) fn note_unknown_columns(&mut self, source: NodeId, place: Option<Place>) {
+        self.rely_on_order(source);
         let what = match (&self.plan.nodes[source].table, &self.plan.nodes[source].shape.rest) {
             (Some((table, _)), Rest::Table) => dotted(&table.name),
             (None, Rest::MadeFrom(_)) => "a table function".to_owned(),
