@@ -56,8 +56,14 @@ fn find(name: &str) -> Result<Code> {
     let similar = || {
         Code::ALL.iter().map(|code| code.as_str()).filter(|code| code.contains(&wanted)).collect::<Vec<_>>()
     };
-    Code::ALL.iter().copied().find(|code| code.as_str() == wanted).with_context(|| match &similar()[..] {
-        [] => format!("{name} is not a finding code; `sqllr-batch explain` lists them"),
-        similar => format!("{name} is not a finding code; did you mean {}?", similar.join(" or ")),
+    Code::ALL.iter().copied().find(|code| code.as_str() == wanted).with_context(|| {
+        let advice = match &similar()[..] {
+            [] => "`sqllr-batch explain` lists them.".to_owned(),
+            similar => format!("did you mean {}?", similar.join(" or ")),
+        };
+        format!(
+            "{name} is not a finding code; {advice} The diagnostics within an imported document are in the manual, \
+             in sql.md and openlineage.md."
+        )
     })
 }

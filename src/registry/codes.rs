@@ -127,6 +127,7 @@ finding_codes! {
     MergeInvalidResult = "MERGE_INVALID_RESULT",
     ImportInvalidEvent = "IMPORT_INVALID_EVENT",
     ImportEntrySkipped = "IMPORT_ENTRY_SKIPPED",
+    ImportFutureEvent = "IMPORT_FUTURE_EVENT",
     ImportSqlNotAnalysed = "IMPORT_SQL_NOT_ANALYSED",
     ImportSqlPartial = "IMPORT_SQL_PARTIAL",
     ImportDbtNotCompiled = "IMPORT_DBT_NOT_COMPILED",

@@ -53,8 +53,12 @@ pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
     let destination = Destination::open(&arguments.output)?;
 
     let mut tally = Tally::default();
-    let (runs, rejected) =
-        read_events(&inputs, &Reader::new(rules, arguments.embed_source), &mut tally, &mut printer)?;
+    let (runs, rejected) = read_events(
+        &inputs,
+        &Reader::new(rules, arguments.embed_source, Timestamp::now()),
+        &mut tally,
+        &mut printer,
+    )?;
     let has_events = !runs.is_empty();
     let stored =
         destination.stored(FILE_PREFIX, Standing::of, &mut tally, &mut printer)?.into_iter().collect();

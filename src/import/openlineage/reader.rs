@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde_json::Deserializer;
 
 use super::content::{Content, invalid};
@@ -45,6 +45,8 @@ pub(crate) struct Events {
 pub(crate) struct Reader {
     rules: Rules,
     keeps_sql: bool,
+    /// A later event is used, with a warning.
+    latest_plausible: Timestamp,
     known: KnownContents,
 }
 
@@ -60,8 +62,10 @@ pub(crate) fn parse_time(text: &str) -> Option<Timestamp> {
 }
 
 impl Reader {
-    pub(crate) fn new(rules: Rules, keeps_sql: bool) -> Self {
-        Self { rules, keeps_sql, known: KnownContents::default() }
+    pub(crate) fn new(rules: Rules, keeps_sql: bool, now: Timestamp) -> Self {
+        // A time without its zone is less than a day off.
+        let latest_plausible = now.checked_add(SignedDuration::from_hours(24)).unwrap_or(Timestamp::MAX);
+        Self { rules, keeps_sql, latest_plausible, known: KnownContents::default() }
     }
 
     /// A bad event is a located finding, and reading goes on with the next.
@@ -85,6 +89,14 @@ impl Reader {
                         findings.push(Finding {
                             offset: Some(start),
                             ..Finding::new(Code::ImportEntrySkipped, format_args!("left out {reason}"))
+                        });
+                    }
+                    if observation.time > self.latest_plausible {
+                        let message =
+                            format_args!("the event's time, {}, is in the future", observation.time);
+                        findings.push(Finding {
+                            offset: Some(start),
+                            ..Finding::new(Code::ImportFutureEvent, message)
                         });
                     }
                     events.observations.push(observation);

@@ -246,3 +246,12 @@ fn a_change_in_any_facet_is_seen_after_many_equal_runs() {
     events.push(run(28, "old"));
     assert_eq!(imported(&events).edges(), ["a -> t DEPENDS", "a:old -> t:c DEPENDS"]);
 }
+
+#[test]
+fn an_event_from_the_future_is_used_with_a_warning() {
+    let (sandbox, mut early) = (Sandbox::new(), event("COMPLETE", 1, "job", &["a"], &["b"]));
+    early["eventTime"] = json!("9026-01-01T02:00:00Z");
+    let run = sandbox.import(&[early, event("COMPLETE", 2, "job", &["c"], &["b"])], "").exits(0);
+    assert_eq!(run.members("finding", "code"), ["IMPORT_FUTURE_EVENT"]);
+    assert_eq!(sandbox.edges(), ["a -> b DEPENDS"]);
+}
