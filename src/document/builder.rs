@@ -117,14 +117,13 @@ impl<'a> Builder<'a> {
     }
 
     /// The ref that the next object will get.
-    #[cfg(feature = "sql")]
     pub(crate) fn next_ref(&self) -> Ref {
         self.places.len() as Ref
     }
 
     /// Adds an object that has no id, whatever its own `reference` was, and gives its ref.
     pub(crate) fn add<T: Object<'a>>(&mut self, mut object: T) -> Ref {
-        let reference = self.places.len() as Ref;
+        let reference = self.next_ref();
         *object.reference_mut() = reference;
         let objects = T::all_mut(&mut self.document);
         self.places.push((T::SECTION, objects.len()));

@@ -18,7 +18,7 @@ impl Part {
     /// A field's name, which is bare unless it is all in quotes and the system has such a thing.
     pub(super) fn of_field(text: &str, dialect: &Dialect) -> Self {
         let quoted =
-            split_name(text).filter(|parts| dialect.name != "generic" && parts.len() == 1 && parts[0].quoted);
+            split_name(text).filter(|parts| !dialect.is_generic() && parts.len() == 1 && parts[0].quoted);
         quoted.and_then(|mut parts| parts.pop()).unwrap_or_else(|| Self::bare(text))
     }
 

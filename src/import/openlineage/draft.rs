@@ -8,12 +8,12 @@ use foldhash::HashMap;
 use super::FILE_PREFIX;
 use super::content::{Edge, Mention};
 use super::dataset::Dataset;
-use super::links::Links;
+use super::links::{Links, field_key};
 use super::runs::DistinctRun;
 use crate::document::Id;
 use crate::import::dotted::Part;
 use crate::import::file_name;
-use crate::registry::{SegmentRole, WriteMode};
+use crate::registry::WriteMode;
 
 /// All that a run says of one dataset, under any of its names.
 #[derive(Default)]
@@ -112,14 +112,14 @@ impl<'r> Drafts<'r> {
         known.dataset_type = mention.dataset_type.as_deref().or(known.dataset_type);
         let names = std::iter::once(&mention.dataset).chain(&mention.symlinks);
         known.paths.extend(names.filter(|name| name.dialect.is_generic() && name.merit() < node.merit()));
-        known
-            .nested_fields
-            .extend(mention.nested_fields.iter().map(|path| (field_key(node, &path.join(".")), &path[..])));
+        known.nested_fields.extend(
+            mention.nested_fields.iter().map(|path| (field_key(node.dialect, &path.join(".")), &path[..])),
+        );
     }
 
     /// A field as a column, or as a path of columns where the schema shows it nested.
     pub(super) fn field(&self, node: &Dataset, name: &str) -> Vec<Part> {
-        let own = || self.known(node)?.nested_fields.get(&field_key(node, name)).copied();
+        let own = || self.known(node)?.nested_fields.get(&field_key(node.dialect, name)).copied();
         let nested =
             name.contains('.').then(|| own().or_else(|| self.links.nested_field(node, name))).flatten();
         nested.map_or_else(
@@ -186,8 +186,4 @@ impl<'r> Drafts<'r> {
             None => file_name(FILE_PREFIX, &["dataset", &name], &["dataset", &id]),
         }
     }
-}
-
-fn field_key(node: &Dataset, dotted: &str) -> String {
-    node.dialect.key(SegmentRole::Column, false, dotted).into_owned()
 }

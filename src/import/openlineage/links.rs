@@ -39,8 +39,9 @@ pub(super) struct Links {
     nested_fields: HashMap<(Id, String), Vec<String>>,
 }
 
-fn field_key(relation: Id, dialect: &Dialect, dotted: &str) -> (Id, String) {
-    (relation, dialect.key(SegmentRole::Column, false, dotted).into_owned())
+/// What the spellings of one dotted field have in common.
+pub(super) fn field_key(dialect: &Dialect, dotted: &str) -> String {
+    dialect.key(SegmentRole::Column, false, dotted).into_owned()
 }
 
 impl Links {
@@ -58,7 +59,7 @@ impl Links {
     pub(super) fn add_nested_field(&mut self, relation: Id, dialect: &Dialect, path: &[String]) {
         let known = self
             .nested_fields
-            .entry(field_key(relation, dialect, &path.join(".")))
+            .entry((relation, field_key(dialect, &path.join("."))))
             .or_insert_with(|| path.to_vec());
         if path < known.as_slice() {
             *known = path.to_vec();
@@ -66,7 +67,7 @@ impl Links {
     }
 
     pub(super) fn nested_field(&self, relation: &Dataset, dotted: &str) -> Option<&[String]> {
-        self.nested_fields.get(&field_key(relation.id, relation.dialect, dotted)).map(Vec::as_slice)
+        self.nested_fields.get(&(relation.id, field_key(relation.dialect, dotted))).map(Vec::as_slice)
     }
 
     /// The table at a path, unless several live there.

@@ -243,8 +243,9 @@ impl Plan {
         self.nodes[node].shape = shape;
     }
 
-    fn definition(&self, node: NodeId) -> Option<Arc<Definition>> {
-        self.nodes[node].table.as_ref().and_then(|(table, _)| table.definition.clone())
+    /// Of the table of a SCAN or WRITE.
+    pub(super) fn definition(&self, node: NodeId) -> Option<&Arc<Definition>> {
+        self.nodes[node].table.as_ref()?.0.definition.as_ref()
     }
 
     /// The columns that the node is known to have under this name.
@@ -252,17 +253,13 @@ impl Plan {
         if let Some(columns) = self.nodes[node].shape.by_key.get(&name.key) {
             return columns.clone();
         }
-        let is_defined = self.nodes[node]
-            .table
-            .as_ref()
-            .and_then(|(table, _)| table.definition.as_ref())
-            .is_some_and(|known| known.columns.contains_key(&name.key));
+        let is_defined = self.definition(node).is_some_and(|known| known.columns.contains_key(&name.key));
         is_defined.then(|| self.suppose(node, name, true)).into_iter().collect()
     }
 
     /// The columns that `*` gives, as far as they are known.
     pub(super) fn visible(&mut self, node: NodeId) -> Vec<usize> {
-        match self.definition(node) {
+        match self.definition(node).cloned() {
             _ if self.is_too_large() => Vec::new(),
             Some(definition) => definition.columns.values().map(|name| self.known(node, name)[0]).collect(),
             None => self.nodes[node].shape.visible.clone(),

@@ -91,16 +91,10 @@ impl Source {
 }
 
 impl Settings {
-    /// A default is bare unless it is in double quotes.
     pub(super) fn defaults(&self) -> Defaults {
-        let spelling = |text: &String| {
-            text.strip_prefix('"')
-                .and_then(|text| text.strip_suffix('"'))
-                .map_or((text.clone(), false), |inner| (inner.to_owned(), true))
-        };
         Defaults {
-            catalog: self.default_catalog.as_ref().map(spelling),
-            schema: self.default_schema.as_ref().map(spelling),
+            catalog: self.default_catalog.as_deref().map(Defaults::name),
+            schema: self.default_schema.as_deref().map(Defaults::name),
             later_schemas: Vec::new(),
         }
     }

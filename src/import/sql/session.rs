@@ -22,6 +22,12 @@ pub(super) struct Defaults {
 }
 
 impl Defaults {
+    /// A name as a flag or a string gives it: bare unless it is in double quotes.
+    pub(super) fn name(text: &str) -> (String, bool) {
+        let inner = text.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
+        (inner.unwrap_or(text).to_owned(), inner.is_some())
+    }
+
     /// `parts` with as many of the missing ones before it as are known.
     pub(super) fn complete(&self, dialect: &Dialect, parts: &[Spelling<'_>]) -> Vec<Name> {
         let missing = dialect.profile[..dialect.profile.len().saturating_sub(parts.len())].iter().rev();

@@ -265,7 +265,9 @@ impl Analyser<'_, '_> {
                 }
                 let (node, source) = self.read_table(&parts, scope);
                 let is_renamed = alias.as_ref().is_some_and(|alias| !alias.columns.is_empty());
-                is_renamed.then(|| self.note_unknown_columns(node, None));
+                if is_renamed {
+                    self.note_unknown_columns(node, None);
+                }
                 (if is_renamed { self.pass_on(node, scope) } else { node }, source, alias)
             }
             TableFactor::Derived { lateral, subquery, alias, .. } => {
@@ -281,7 +283,10 @@ impl Analyser<'_, '_> {
                 let inner = self.add_scope(Some(scope), "join", None);
                 self.plan.scopes[scope].from_items.push((FromSource::Scope(inner), None, join));
                 self.nested(|this| this.add_chain(table_with_joins, inner));
-                return alias.iter().for_each(|_| self.unsupported("The alias of a join in brackets"));
+                if alias.is_some() {
+                    self.unsupported("The alias of a join in brackets");
+                }
+                return;
             }
             TableFactor::UNNEST { alias, array_exprs, with_offset, with_offset_alias, with_ordinality } => {
                 let call = Call::new("unnest".to_owned(), array_exprs, alias).counted(*with_ordinality);

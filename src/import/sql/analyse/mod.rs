@@ -389,8 +389,7 @@ impl Analyser<'_, '_> {
 
     /// Records that the columns of the table at `node` are taken in their order.
     fn rely_on_order(&mut self, node: NodeId) {
-        let definition =
-            self.plan.nodes[node].table.as_ref().and_then(|(table, _)| table.definition.as_ref());
+        let definition = self.plan.definition(node);
         if let Some(definition) = definition.filter(|known| known.is_order_assumed && known.columns.len() > 1)
         {
             self.unordered_table = Some(dotted(&definition.name));

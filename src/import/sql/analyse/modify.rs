@@ -93,7 +93,7 @@ impl Analyser<'_, '_> {
         let mut columns = self.known_columns(write)?;
         let is_short = !self.plan.is_open(source) && self.plan.visible(source).len() < columns.len();
         if self.language.is(&[MsSql]) || (is_short && !self.fills_first_columns()) {
-            let automatic = &self.plan.nodes[write].table.as_ref()?.0.definition.as_ref()?.automatic;
+            let automatic = &self.plan.definition(write)?.automatic;
             let automatic: foldhash::HashSet<_> = automatic.iter().map(|name| &name.key).collect();
             columns.retain(|column| !automatic.contains(&column.key));
         }
@@ -106,8 +106,7 @@ impl Analyser<'_, '_> {
     }
 
     fn known_columns(&self, write: NodeId) -> Option<Vec<Name>> {
-        let definition =
-            self.plan.nodes[write].table.as_ref()?.0.definition.as_ref().filter(|known| !known.is_open)?;
+        let definition = self.plan.definition(write).filter(|known| !known.is_open)?;
         Some(definition.columns.values().cloned().collect())
     }
 
@@ -331,23 +330,25 @@ impl Analyser<'_, '_> {
         0
     }
 
-    fn update(&mut self, update: &Update) -> Option<()> {
-        let others = update
-            .from
-            .iter()
-            .flat_map(|(UpdateTableFromKind::BeforeSet(items) | UpdateTableFromKind::AfterSet(items))| {
-                [items]
-            })
-            .next();
-        let changed = self.changed_among(&update.table, others.map_or(&[], Vec::as_slice));
-        let write = self.change(changed, WriteMode::Update)?;
-        self.assign(write, &update.assignments);
-        if let Some(test) = &update.selection {
+    /// The WHERE and ORDER BY of an UPDATE or DELETE.
+    fn choose_rows(&mut self, selection: Option<&Expr>, order_by: &[OrderByExpr]) {
+        if let Some(test) = selection {
             self.add_rows(test, Role::Filter);
         }
-        for key in &update.order_by {
+        for key in order_by {
             self.add_rows(&key.expr, Role::Sort);
         }
+    }
+
+    fn update(&mut self, update: &Update) -> Option<()> {
+        let others: &[_] = match &update.from {
+            Some(UpdateTableFromKind::BeforeSet(items) | UpdateTableFromKind::AfterSet(items)) => items,
+            None => &[],
+        };
+        let changed = self.changed_among(&update.table, others);
+        let write = self.change(changed, WriteMode::Update)?;
+        self.assign(write, &update.assignments);
+        self.choose_rows(update.selection.as_ref(), &update.order_by);
         Some(())
     }
 
@@ -365,12 +366,7 @@ impl Analyser<'_, '_> {
                 self.change(changed, WriteMode::Delete)?;
             }
         }
-        if let Some(test) = &delete.selection {
-            self.add_rows(test, Role::Filter);
-        }
-        for key in &delete.order_by {
-            self.add_rows(&key.expr, Role::Sort);
-        }
+        self.choose_rows(delete.selection.as_ref(), &delete.order_by);
         Some(())
     }
 

@@ -5,6 +5,7 @@ use sqlparser::ast::*;
 use super::expression::name_parts;
 use super::{Analyser, idents};
 use crate::import::sql::language::Family::{MsSql, Postgres, Redshift, Snowflake};
+use crate::import::sql::session::Defaults;
 use crate::limits;
 
 fn default(name: &Ident) -> (String, bool) {
@@ -12,16 +13,18 @@ fn default(name: &Ident) -> (String, bool) {
 }
 
 /// The names in the value of a setting, which may be a string that lists several.
-fn names_in(value: &Expr) -> Vec<Ident> {
-    let name = |text: &str| match text.trim().strip_prefix('"').and_then(|text| text.strip_suffix('"')) {
-        Some(quoted) => Ident::with_quote('"', quoted),
-        None => Ident::new(text.trim()),
-    };
+fn names_in(value: &Expr) -> Vec<(String, bool)> {
     match value {
-        Expr::Value(text) => {
-            text.value.clone().into_string().unwrap_or_default().split(',').map(name).collect()
-        }
-        other => name_parts(other).into_iter().flatten().take(1).cloned().collect(),
+        Expr::Value(text) => text
+            .value
+            .clone()
+            .into_string()
+            .unwrap_or_default()
+            .split(',')
+            .map(str::trim)
+            .map(Defaults::name)
+            .collect(),
+        other => name_parts(other).into_iter().flatten().take(1).map(default).collect(),
     }
 }
 
@@ -44,8 +47,9 @@ impl Analyser<'_, '_> {
     }
 
     fn set(&mut self, variable: &ObjectName, values: &[Expr]) {
-        let is_of_users = |name: &Ident| !["", "$user", "pg_catalog", "pg_temp"].contains(&&*name.value);
-        let mut names = values.iter().flat_map(names_in).filter(is_of_users).map(|name| default(&name));
+        let is_of_users =
+            |(name, _): &(String, bool)| !["", "$user", "pg_catalog", "pg_temp"].contains(&name.as_str());
+        let mut names = values.iter().flat_map(names_in).filter(is_of_users);
         let defaults = &mut self.session.defaults;
         match variable.to_string().to_ascii_lowercase().as_str() {
             "search_path" | "schema" | "@@dataset_id" => {
