@@ -11,7 +11,7 @@ use crate::document::{Document, Index, render};
 use crate::finding::Findings;
 use crate::generate::Warehouse;
 use crate::merge::{Failure, Mode, Objections, Plan};
-use crate::{Finding, Merged, Merger, Refusal, Stage, json, validate};
+use crate::{Finding, Fold, Merged, Merger, Refusal, Stage, json, validate};
 
 /// One document of the set that `generate` writes.
 pub fn generate(seed: u64, mean_bytes: usize, number: usize) -> Vec<u8> {
@@ -50,6 +50,13 @@ pub fn direct_lane(bytes: &[u8], slice_bytes: Option<usize>) -> Option<Vec<u8>> 
     })
 }
 
+/// The bytes that the ordinary pass allocates, for the objects that no slice has decoded ahead.
+pub fn left_to_the_ordinary_pass(bytes: &[u8], slice_bytes: usize) -> Option<usize> {
+    let mut arena = Bump::new();
+    decode_sliced(bytes, slice_bytes, &arena, &mut Vec::new())?;
+    Some(arena.iter_allocated_chunks().map(<[_]>::len).sum())
+}
+
 /// What the general path makes of `bytes`, if it finds nothing at all.
 pub fn general_path(bytes: &[u8]) -> Option<Vec<u8>> {
     let (arena, mut findings) = (Bump::new(), Findings::new(1));
@@ -73,6 +80,17 @@ pub fn with_stages(documents: &[Vec<u8>], then: impl FnOnce(&dyn Fn(Stage) -> bo
     then(&|stage| indexes.iter().all(|index| validate::run_stage(stage, index)));
 }
 
+/// FOLD-V1 with another limit on its steps.
+pub fn fold_within(steps: u64) -> impl Fold {
+    validate::fold::FoldWithin(steps)
+}
+
+/// `merger` with another limit on the size of its result.
+pub fn with_largest_result(mut merger: Merger, bytes: usize) -> Merger {
+    merger.largest_result = bytes as u64;
+    merger
+}
+
 /// Merges with a reduce tree that `shape` divides.
 pub fn merge_in_shape(
     merger: &Merger,
@@ -85,7 +103,7 @@ pub fn merge_in_shape(
 /// The parts of a split merge, in order, or the failure as text.
 pub fn merge_into_parts(
     merger: &Merger,
-    inputs: &[Vec<u8>],
+    inputs: &[impl AsRef<[u8]> + Sync],
     part_bytes: usize,
 ) -> Result<Vec<Vec<u8>>, String> {
     let parts = Mutex::new(Vec::new());
@@ -143,7 +161,7 @@ pub fn import_sql(text: &str, dialect: &str) -> Option<Vec<u8>> {
 /// What `merge --keep-going` makes: the document unless it is refused, and the inputs that are set aside.
 pub fn merge_keeping_going(
     merger: &Merger,
-    inputs: &[Vec<u8>],
+    inputs: &[impl AsRef<[u8]> + Sync],
 ) -> (Option<Vec<u8>>, Vec<(usize, crate::Code)>) {
     let (mode, mut objections) = (Mode { keeps_going: true, ..Mode::default() }, Objections::default());
     let rendered = |mut plan: Plan<'_, _>| {

@@ -11,7 +11,7 @@ pub(crate) const NESTING: usize = 128;
 /// How many findings one document reports unless the caller says otherwise. The rest are counted.
 pub(crate) const FINDINGS_PER_DOCUMENT: usize = 100;
 
-/// How many links FOLD-V1 may follow for one statement.
+/// How many steps FOLD-V1 may take for one statement.
 pub(crate) const FOLD_STEPS: u64 = 50_000_000;
 
 /// How many characters of an input's string a message repeats.

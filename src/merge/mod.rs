@@ -16,6 +16,7 @@ mod view;
 use crate::document::decode::is_utc_time;
 use crate::document::render;
 use crate::finding::Finding;
+use crate::limits;
 use crate::validate::{Validator, Verdict};
 pub use outcome::{Conflict, InvalidInput, InvalidTime, LedgerEntry, Merged, Refusal};
 pub(crate) use outcome::{Failure, Objections};
@@ -68,13 +69,16 @@ pub struct Merger {
     producer_version: String,
     created_at: Option<String>,
     validator: Validator,
+    /// The size that a result may have. Only tests lower it.
+    pub(crate) largest_result: u64,
 }
 
 impl Merger {
     /// A merger that names this producer in the header, and validates with [`Validator::new`].
     pub fn new(producer_name: impl Into<String>, producer_version: impl Into<String>) -> Self {
         let (producer_name, producer_version) = (producer_name.into(), producer_version.into());
-        Self { producer_name, producer_version, created_at: None, validator: Validator::new() }
+        let (validator, largest_result) = (Validator::new(), limits::DOCUMENT_BYTES);
+        Self { producer_name, producer_version, created_at: None, validator, largest_result }
     }
 
     /// Writes `time` as the header's `createdAt`. Without it there is none: the clock is never read.
@@ -125,10 +129,12 @@ impl Merger {
         outcome.map_err(|failure| Refusal::new(failure, objections))
     }
 
+    fn check_size(&self, bytes: u64) -> Result<(), Failure> {
+        if bytes > self.largest_result { Err(Failure::TooLarge) } else { Ok(()) }
+    }
+
     pub(crate) fn check_result(&self, document: &[u8]) -> Result<(), Failure> {
-        if document.len() as u64 > crate::limits::DOCUMENT_BYTES {
-            return Err(Failure::TooLarge);
-        }
+        self.check_size(document.len() as u64)?;
         let verdict: Verdict = self.validator.validate(document);
         if verdict.is_valid() { Ok(()) } else { Err(Failure::InvalidResult(verdict)) }
     }

@@ -11,7 +11,6 @@ use super::view::View;
 use super::{Inputs, Plan};
 use crate::document::render::Fragments;
 use crate::document::*;
-use crate::limits;
 
 /// No object is written in fewer bytes than this.
 const SMALLEST_OBJECT: u64 = 32;
@@ -40,8 +39,8 @@ impl<I: Inputs + ?Sized> Plan<'_, I> {
                 })?;
             }
             let length = piece.iter().map(Vec::len).sum::<usize>() as u64;
-            let is_too_large = written.fetch_add(length, Ordering::Relaxed) + length > limits::DOCUMENT_BYTES;
-            if is_too_large { Err(Failure::TooLarge) } else { Ok((piece.clone(), ledger)) }
+            self.merger.check_size(written.fetch_add(length, Ordering::Relaxed) + length)?;
+            Ok((piece.clone(), ledger))
         };
         let per_piece = INPUTS_PER_PIECE.min(kept.len().div_ceil(4 * rayon::current_num_threads())).max(1);
         let (pieces, ledgers): (Vec<_>, Vec<_>) = kept
@@ -80,7 +79,8 @@ impl<I: Inputs + ?Sized> Plan<'_, I> {
                 total += std::mem::replace(&mut start[section as usize], total);
             }
         }
-        if total * SMALLEST_OBJECT > limits::DOCUMENT_BYTES { Err(Failure::TooLarge) } else { Ok(starts) }
+        self.merger.check_size(total * SMALLEST_OBJECT)?;
+        Ok(starts)
     }
 
     /// A scoped relation stands where it first appears, but its statement where the unit's carrier has it.

@@ -58,7 +58,16 @@ pub struct FoldV1;
 
 impl Fold for FoldV1 {
     fn project(&self, nodes: &[Node<'_>]) -> Result<Vec<Flow>, FoldLimit> {
-        let mut search = Search::new(nodes);
+        FoldWithin(limits::FOLD_STEPS).project(nodes)
+    }
+}
+
+/// FOLD-V1, given up after this many steps.
+pub(crate) struct FoldWithin(pub u64);
+
+impl Fold for FoldWithin {
+    fn project(&self, nodes: &[Node<'_>]) -> Result<Vec<Flow>, FoldLimit> {
+        let mut search = Search::new(nodes, self.0);
         for (at, node) in nodes.iter().enumerate().filter(|(_, node)| node.op == Operator::Write) {
             for column in node.columns {
                 if let Some(endpoint) = column.endpoint {
@@ -91,12 +100,12 @@ struct Search<'n, 'a> {
     reached: Vec<u64>,
     round: u64,
     pending: Vec<(usize, usize, Role)>,
-    steps: u64,
+    steps_left: u64,
     flows: Vec<Flow>,
 }
 
 impl<'n, 'a> Search<'n, 'a> {
-    fn new(nodes: &'n [Node<'a>]) -> Self {
+    fn new(nodes: &'n [Node<'a>], steps_left: u64) -> Self {
         let (mut starts, mut inputs, mut columns) =
             (Vec::with_capacity(nodes.len()), Vec::with_capacity(nodes.len()), 0);
         for node in nodes {
@@ -108,12 +117,12 @@ impl<'n, 'a> Search<'n, 'a> {
         }
         let (visited, reached) = (vec![(0, 0); columns], vec![0; nodes.len()]);
         let (pending, flows) = (Vec::with_capacity(16), Vec::with_capacity(columns));
-        Self { nodes, starts, inputs, visited, reached, round: 0, pending, steps: 0, flows }
+        Self { nodes, starts, inputs, visited, reached, round: 0, pending, steps_left, flows }
     }
 
     fn spend(&mut self, steps: usize) -> Result<(), FoldLimit> {
-        self.steps += steps as u64;
-        if self.steps > limits::FOLD_STEPS { Err(FoldLimit) } else { Ok(()) }
+        self.steps_left = self.steps_left.checked_sub(steps as u64).ok_or(FoldLimit)?;
+        Ok(())
     }
 
     fn begin(&mut self) {

@@ -1,7 +1,7 @@
 //! The four stages. Each takes values and adds findings; the first that has any gives the verdict.
 
 mod arrays;
-mod fold;
+pub(crate) mod fold;
 mod identity;
 mod reference;
 pub(crate) mod schema;

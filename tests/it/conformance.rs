@@ -43,11 +43,13 @@ fn validation_cases_in_the_library() {
     }
 }
 
+fn needs_own_run(case: &Value) -> bool {
+    ["file", "sources", "requireSources"].iter().any(|key| case.get(key).is_some())
+}
+
 #[test]
 fn validation_cases_in_the_command() {
-    let (special, plain): (Vec<_>, Vec<_>) = validation_cases()
-        .into_iter()
-        .partition(|case| ["file", "sources", "requireSources"].iter().any(|key| case.get(key).is_some()));
+    let (special, plain): (Vec<_>, Vec<_>) = validation_cases().into_iter().partition(needs_own_run);
     for case in &special {
         let (sandbox, file) = lay_out(case);
         let sources = case["sources"]
@@ -73,6 +75,24 @@ fn validation_cases_in_the_command() {
             "{}",
             case["name"]
         );
+    }
+}
+
+/// The benchmarks time each later stage alone, and must time the one that they name.
+#[test]
+fn a_stage_alone_passes_until_it_is_the_one_that_fails() {
+    let stages = [Stage::Semantic, Stage::Reference, Stage::Identity];
+    for case in validation_cases().iter().filter(|case| !needs_own_run(case)) {
+        let bytes = input_bytes(&case["input"]);
+        let Some(failing) = stages.iter().position(|stage| case["stage"] == stage.as_str()) else { continue };
+        if internals::direct_lane(&bytes, None).is_some() {
+            internals::with_stages(&[bytes], |passes| {
+                assert!(!passes(stages[failing]), "{}", case["name"]);
+                assert!(
+                    stages[failing] != Stage::Identity || passes(Stage::Semantic) && passes(Stage::Reference)
+                );
+            });
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use serde_json::Value;
-use sqllr_batch::{DOCUMENT_SCHEMA, Schema, Validator, internals};
+use sqllr_batch::{DOCUMENT_SCHEMA, Merger, Schema, Validator, internals};
 
 use crate::support::command::reference;
 use crate::support::mutation::Mutator;
@@ -88,6 +88,30 @@ fn the_direct_lane_never_accepts_what_the_general_path_refuses() {
         assert_lanes_agree(&bytes, rng.usize(20..900));
     }
     assert!(accepted > 2000);
+}
+
+#[test]
+fn the_lanes_agree_on_each_conformance_case_and_any_indentation() {
+    for case in cases::validation_cases().iter().filter(|case| case.get("input").is_some()) {
+        let bytes = cases::input_bytes(&case["input"]);
+        assert_lanes_agree(&bytes, 1 << 20);
+        assert_lanes_agree(&bytes, 60);
+    }
+    let graph = cases::base("graph").to_string();
+    for space in ["\t", "\r\n", " \n   ", &" ".repeat(19)] {
+        let spaced =
+            graph.replace(',', &format!("{space},{space}")).replace(':', &format!("{space}:{space}"));
+        assert!(assert_lanes_agree(spaced.as_bytes(), 300));
+    }
+}
+
+/// If the slices decoded nothing, the lanes would agree too.
+#[test]
+fn the_slices_leave_no_object_of_a_merged_document_to_the_ordinary_pass() {
+    let merged = Merger::new("a", "1").merge(&generated(5)).unwrap().document;
+    for slice_bytes in [100, 3000, merged.len()] {
+        assert_eq!(internals::left_to_the_ordinary_pass(&merged, slice_bytes), Some(0), "{slice_bytes}");
+    }
 }
 
 #[test]

@@ -3,11 +3,10 @@
 use std::io;
 
 use serde_json::json;
-use sha2::{Digest, Sha256};
 use sqllr_batch::*;
 
 use crate::support::cases::{base, edited};
-use crate::support::{Sandbox, generated, list, parse, text};
+use crate::support::{Sandbox, generated, list, parse, sha256, text};
 
 fn codes(validator: &Validator, bytes: &[u8]) -> Vec<Code> {
     let mut codes: Vec<_> = validator.validate(bytes).findings.iter().map(|finding| finding.code).collect();
@@ -37,6 +36,44 @@ fn the_fold_can_be_replaced_or_left_out() {
     let unfiltered = edited("graph", &[("/explainGraph/1/rows", json!([]))]);
     assert_eq!(codes(&Validator::new(), &unfiltered), [Code::SemanticFoldUnsupportedOccurrence]);
     assert_eq!(codes(&Validator::new().without_fold(), &unfiltered), []);
+}
+
+#[test]
+fn the_fold_counts_its_steps_as_the_limits_say() {
+    // Three links lead back from the written column and one decides rows. Three nodes have an input.
+    let (links, inputs, flows) = (4, 3, 3);
+    let (steps, graph) = (links + inputs + 8 * flows, base("graph").to_string());
+    let within =
+        |steps| Validator::new().fold(internals::fold_within(steps)).validate(graph.as_bytes()).findings;
+    assert_eq!(within(steps), []);
+    let finding = &within(steps - 1)[0];
+    assert_eq!((finding.code, finding.pointer.as_deref()), (Code::InputLimitExceeded, Some("/statements/0")));
+    assert!(finding.message.contains("more work than the fold allows"), "{finding}");
+}
+
+#[test]
+fn a_callers_fold_may_hand_on_a_graph_with_links_that_lead_nowhere() {
+    struct Edited(fn(&mut [Node<'_>]));
+
+    impl Fold for Edited {
+        fn project(&self, nodes: &[Node<'_>]) -> Result<Vec<Flow>, FoldLimit> {
+            let mut nodes = nodes.to_vec();
+            self.0(&mut nodes);
+            FoldV1.project(&nodes)
+        }
+    }
+
+    let graph = base("graph").to_string().into_bytes();
+    let no_such_input = Edited(|nodes| nodes.iter_mut().for_each(|node| node.inputs = &[9000]));
+    let no_such_column = Edited(|nodes| nodes[0].columns = &nodes[0].columns[..1]);
+    for fold in [no_such_input, no_such_column] {
+        assert_eq!(codes(&Validator::new().fold(fold), &graph), [Code::SemanticFoldUnsupportedOccurrence]);
+    }
+}
+
+#[test]
+fn a_validator_shows_its_limit_when_debugged() {
+    assert!(format!("{:?}", Validator::new().max_findings(7)).contains("max_findings: 7"));
 }
 
 #[test]
@@ -76,15 +113,14 @@ fn a_merge_returns_the_digests_and_writes_the_given_header() {
     let inputs = generated(3);
     let merged =
         Merger::new("nightly", "7").created_at("2026-01-31T02:00:00.5Z").unwrap().merge(&inputs).unwrap();
-    let hex =
-        |bytes: &Vec<u8>| Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect::<String>();
-    assert_eq!(merged.digests, inputs.iter().map(hex).collect::<Vec<_>>());
+    assert_eq!(merged.digests, inputs.iter().map(sha256).collect::<Vec<_>>());
     let header = &parse(&merged.document)["header"];
     assert_eq!(
         (&header["producer"], text(&header["createdAt"])),
         (&json!({"name": "nightly", "version": "7"}), "2026-01-31T02:00:00.5Z")
     );
-    assert!(Merger::new("a", "1").created_at("2026-02-30T00:00:00Z").is_err());
+    let error = Merger::new("a", "1").created_at("2026-02-30T00:00:00Z").unwrap_err().to_string();
+    assert!(error.contains("expected a UTC time") && error.contains("2026-02-30T00:00:00Z"), "{error}");
     assert_eq!(Merger::new("a", "1").merge::<&[u8]>(&[]), Err(Refusal::NoInput));
 }
 

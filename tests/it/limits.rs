@@ -2,9 +2,8 @@
 //!
 //! Each run has a cap on memory and on processor time, far above what linear work needs.
 
-use std::fmt::Write;
-
 use serde_json::{Value, json};
+use sqllr_batch::{Code, Validator};
 
 use crate::support::command::Run;
 use crate::support::*;
@@ -71,10 +70,7 @@ fn a_chain_of_a_million_owners_with_refs_that_collide() {
     let mut root = cases::base("table")["endpoints"][0].clone();
     root["ref"] = (count << 32).into();
     for at in (0..count).rev() {
-        let hash = <sha2::Sha256 as sha2::Digest>::digest(format!(r#"["column-v1","{id}","c"]"#));
-        id = hash[..16]
-            .iter()
-            .fold(String::new(), |mut hex, byte| write!(hex, "{byte:02x}").map(|()| hex).unwrap());
+        id = sha256(format!(r#"["column-v1","{id}","c"]"#))[..32].to_owned();
         let (own, owner) = (at << 32, (at + 1) << 32);
         columns.push(format!(r#"{{"ref":{own},"id":"{id}","kind":"COLUMN","owner":{owner},"bases":["USAGE"],"name":[{{"role":"COLUMN","key":"c","bare":["c"]}}]}}"#));
     }
@@ -90,12 +86,6 @@ fn a_chain_of_a_million_owners_with_refs_that_collide() {
     // Every column fits this name, and to hold all their paths would take 2 KB each.
     capped_at(scaled(1500), &sandbox, "trace c.c a.json").exits(2).says("fits");
     capped(&sandbox, "trace nothing a.json").exits(2).says("no table or column");
-
-    // Among so many ids, duplicates are looked for in another way.
-    let twin = columns[0].replace("\"ref\":0,", "\"ref\":1,");
-    columns.insert(1, twin);
-    sandbox.write("a.json", document.replace("\"COLUMNS\"", &columns.join(",")));
-    assert_eq!(capped(&sandbox, "validate a.json").exits(1).members("finding", "code"), ["ID_DUPLICATE"]);
 }
 
 #[test]
@@ -108,9 +98,7 @@ fn a_hundred_thousand_copies_of_one_unit() {
 #[test]
 fn a_span_rich_text_of_fifty_megabytes_on_one_line() {
     let (sandbox, mut document, sql) = (Sandbox::new(), cases::base("file"), "é".repeat(scaled(25_000_000)));
-    let digest = <sha2::Sha256 as sha2::Digest>::digest(&sql)
-        .iter()
-        .fold(String::new(), |mut hex, byte| write!(hex, "{byte:02x}").map(|()| hex).unwrap());
+    let digest = sha256(&sql);
     let statement = |at: usize| {
         let span = json!({"start": sql.len() - 2 * at, "end": sql.len(), "line": 1 + usize::from(at.is_multiple_of(500))});
         json!({"ref": 1000 + at, "unit": document["units"][0]["ref"], "ordinal": at, "kind": "QUERY", "coverage": "COMPLETE", "span": span})
@@ -148,15 +136,32 @@ fn a_fold_past_its_budget_is_refused() {
 }
 
 #[test]
-fn a_schema_that_doubles_its_work_at_each_level_is_refused() {
-    let next = |level: usize| json!({"$ref": format!("#/$defs/{}", level + 1)});
-    let mut levels: Value =
-        (0..40).map(|level| (level.to_string(), json!({"allOf": [next(level), next(level)]}))).collect();
-    levels["40"] = json!(true);
-    let sandbox = Sandbox::new();
-    sandbox
-        .write("schema.json", json!({"$defs": levels, "$ref": "#/$defs/0"}).to_string())
-        .write("a.json", "1");
-    let run = capped(&sandbox, "validate a.json --schema schema.json").exits(1);
-    assert_eq!(run.members("finding", "code"), ["INPUT_LIMIT_EXCEEDED"]);
+fn the_size_limit_itself_is_allowed() {
+    // Pages of zeros that are only read take no memory.
+    let zeros = vec![0; (2 << 30) + 1];
+    let code = |bytes| Validator::new().validate(bytes).findings[0].code;
+    assert_eq!((code(&zeros), code(&zeros[1..])), (Code::InputLimitExceeded, Code::SchemaInvalidJson));
+}
+
+/// Among so many ids, duplicates are looked for in another way.
+#[test]
+fn a_duplicate_in_any_section_is_found_among_fifty_thousand_ids() {
+    let mut flow = cases::base("flow");
+    let context = |at| {
+        let id = &sha256(format!(r#"["context-v1","postgres","2026.1","{at}",null,null,null,null]"#))[..32];
+        format!(
+            r#"{{"analyzer":"{at}","dependencySnapshot":"2026.1","dialect":"postgres","id":"{id}","ref":{at}}}"#
+        )
+    };
+    let filler = (10_000..60_000).map(context).collect::<Vec<_>>().join(",");
+    flow["contexts"].as_array_mut().unwrap().push(json!("FILLER"));
+    let validate = |document: &Value| {
+        Validator::new().validate(document.to_string().replace("\"FILLER\"", &filler).as_bytes())
+    };
+    assert!(validate(&flow).is_valid());
+    for section in ["contexts", "endpoints", "facts", "occurrences"] {
+        let mut document = flow.clone();
+        document[section][0]["id"] = parse(context(10_000))["id"].clone();
+        assert!(codes(&validate(&document)).contains("ID_DUPLICATE"), "{section}");
+    }
 }

@@ -1,7 +1,6 @@
 //! `merge` as a command: its records, its refusals, its parts, and inputs that can be read only once.
 
 use serde_json::json;
-use sha2::{Digest, Sha256};
 
 use crate::support::cases::edited;
 use crate::support::content::assertions;
@@ -20,9 +19,7 @@ fn the_bytes_and_records_do_not_depend_on_jobs_or_on_the_form_of_input() {
     let (documents, sandbox) = (generated(80), Sandbox::new());
     sandbox.write_all("in", &documents).write("all.ndjson", documents.concat());
     let one = sandbox.run("merge in --output one.json --jobs 1").exits(0);
-    let hex =
-        |bytes: &Vec<u8>| Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect::<String>();
-    assert_eq!(one.members("input", "digest"), documents.iter().map(hex).collect::<Vec<_>>());
+    assert_eq!(one.members("input", "digest"), documents.iter().map(sha256).collect::<Vec<_>>());
     assert_eq!(one.counts(["bytes"]), [documents.concat().len() as u64]);
     // The first model reads a raw table, and the second reads the first.
     assert_eq!(one.of_type("ledger")[0]["name"], "shop.staging.orders_0");

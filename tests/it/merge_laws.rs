@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use sqllr_batch::{Merged, Merger, Refusal, Validator, internals};
 
 use crate::support::command::reference;
-use crate::support::content::{Assertions, assertions};
+use crate::support::content::{Assertions, assertions, section_sizes};
 use crate::support::mutation::Mutator;
 use crate::support::*;
 
@@ -149,10 +149,7 @@ fn parts_keep_local_objects() {
     for inputs in random_sets(5, 60, true) {
         let Some(whole) = merge(&inputs) else { continue };
         let again = merge(&internals::merge_into_parts(&merger(), &inputs, 2000).unwrap()).unwrap();
-        let sizes = |bytes| {
-            parse(bytes).as_object().unwrap().values().map(|section| list(section).len()).collect::<Vec<_>>()
-        };
-        assert_eq!(sizes(&again), sizes(&whole));
+        assert_eq!(section_sizes(&again), section_sizes(&whole));
     }
 }
 
@@ -209,45 +206,4 @@ fn spellings_unite_in_every_segment_and_in_every_tree() {
         let merged = internals::merge_in_shape(&merger(), &inputs, |range| (range.len() == 3).then_some(1));
         assert_eq!(assertions(&merged.unwrap().document), expected);
     }
-}
-
-/// Each input holds two units, and is the carrier of at most one.
-#[test]
-fn units_of_one_input_are_carried_apart() {
-    let scoped = cases::base("scoped");
-    let mut richer = scoped.clone();
-    let note = json!({"ref": 9000, "subject": scoped["units"][0]["ref"], "code": "MORE", "severity": "INFO", "message": ""});
-    richer["diagnostics"].as_array_mut().unwrap().push(note);
-    let mut tagged = scoped.clone();
-    let subjects = list(&scoped["facts"]).iter().chain(list(&scoped["endpoints"]));
-    tagged["annotations"] = (9000..)
-        .zip(subjects)
-        .map(|(own, subject)| json!({"ref": own, "subject": subject["ref"], "key": "k", "value": 1}))
-        .collect();
-    tagged["header"]["modules"] = strings(&scoped["header"]["modules"])
-        .into_iter()
-        .chain(["ANNOTATIONS".to_owned()])
-        .collect::<std::collections::BTreeSet<_>>()
-        .into_iter()
-        .collect();
-    let with_other =
-        |document: &Value| merge(&[generated(1).remove(0), document.to_string().into_bytes()]).unwrap();
-    let inputs = [with_other(&tagged), with_other(&richer)];
-    let expected: Assertions = inputs.iter().flat_map(|bytes| assertions(bytes)).collect();
-    assert_eq!(assertions(&merge(&inputs).unwrap()), expected);
-    for size in [1, 1 << 20] {
-        assert_eq!(
-            assertions(&merge(&internals::merge_into_parts(&merger(), &inputs, size).unwrap()).unwrap()),
-            expected
-        );
-    }
-}
-
-#[test]
-fn parts_are_filled() {
-    let inputs = generated(60);
-    let (total, parts) =
-        (inputs.concat().len(), internals::merge_into_parts(&merger(), &inputs, 100_000).unwrap());
-    assert!(parts.len() <= 3 * total / 200_000 + 1, "{} parts for {total} bytes", parts.len());
-    assert_eq!(internals::merge_into_parts(&merger(), &inputs, total).unwrap().len(), 1);
 }

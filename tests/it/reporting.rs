@@ -23,6 +23,12 @@ fn the_reader_names_the_cause_and_its_place() {
         (b"{\"a\": 1, \"\\u0061\": 2}", 1, 10, "is repeated"),
         (b"[0, -0]", 1, 5, "negative zero"),
         (b"", 1, 1, "empty"),
+        (b"[1, /* note */ 2]", 1, 5, "comment"),
+        (b"[1] # note", 1, 5, "comment"),
+        (b"[\xEF\xBB\xBF1]", 1, 2, "found a byte order mark"),
+        (b"[None, 1]", 1, 2, "found \"None\""),
+        (b"[1; 2]", 1, 3, "found `;`"),
+        (b"[1,\xC2\xA02]", 1, 4, "found the character U+00A0"),
     ] {
         let findings = Validator::new().validate(bytes).findings;
         assert_eq!(
@@ -35,6 +41,12 @@ fn the_reader_names_the_cause_and_its_place() {
 }
 
 #[test]
+fn the_reader_points_into_arrays() {
+    let findings = Validator::new().validate(br#"{"a": [0, [1, 2, 1.5]]}"#).findings;
+    assert_eq!(findings[0].pointer.as_deref(), Some("/a/1/2"));
+}
+
+#[test]
 fn a_message_names_things_and_gives_both_values() {
     let flow = base("flow");
     let (zeros, column_id) = ("0".repeat(32), text(&flow["facts"][0]["id"]));
@@ -42,6 +54,8 @@ fn a_message_names_things_and_gives_both_values() {
         ("/facts/0/id", json!(zeros), vec![column_id, &zeros, "fmt --fix-ids", " -> "]),
         ("/writes/0/target", json!(999), vec!["expected a relation", "no object has ref 999"]),
         ("/writes/0/mode", json!("REPLACE"), vec!["OVERWRITE", "\"REPLACE\""]),
+        ("/writes/0/mode", json!("a\"b\nc"), vec![r#""a\"b\nc""#]),
+        ("/writes/0/modes", json!("DROP"), vec!["\"modes\" is not allowed", "the known ones are mode"]),
         ("/endpoints/0/name/0/key", json!("Other"), vec!["\"Other\"", "postgres", "fmt --fix-ids"]),
     ] {
         let findings = Validator::new().validate(&edited("flow", &[(pointer, value)])).findings;
@@ -88,23 +102,4 @@ fn texts_that_are_not_found_are_counted() {
     assert_eq!(sandbox.run("validate a.json a.json").exits(0).counts(["uncheckedSources"]), [2]);
     sandbox.run("validate a.json --source etl=nowhere").exits(2).says("--source etl=nowhere");
     sandbox.run("validate a.json --source etl").exits(2).says("NAMESPACE=DIR");
-}
-
-#[test]
-fn another_schema_is_run_alone_and_never_in_part() {
-    let sandbox = Sandbox::new();
-    sandbox.write("good.json", r#"{"n": 3}"#).write("bad.json", "{\"n\":\n 0}");
-    sandbox.write(
-        "schema.json",
-        r##"{"properties": {"n": {"$ref": "#/$defs/n"}}, "$defs": {"n": {"minimum": 1}}}"##,
-    );
-    let run = sandbox.run("validate good.json bad.json --schema schema.json").exits(1);
-    let finding = run.of_type("finding")[0];
-    assert_eq!(
-        [&finding["pointer"], &finding["schemaPointer"], &finding["line"]],
-        [&json!("/n"), &json!("/$defs/n/minimum"), &json!(2)]
-    );
-    assert_eq!(run.counts(["valid", "invalid"]), [1, 1]);
-    sandbox.write("schema.json", r#"{"items": {"unevaluatedProperties": false}}"#);
-    sandbox.run("validate good.json --schema schema.json").exits(2).says("unevaluatedProperties");
 }

@@ -6,6 +6,7 @@
 mod part;
 mod strays;
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
@@ -35,19 +36,8 @@ impl<I: Inputs + ?Sized> Plan<'_, I> {
         part_bytes: usize,
         publish: impl Fn(PartKey, &[u8]) -> Result<(), E> + Sync,
     ) -> Result<Vec<LedgerEntry>, E> {
-        let (mut batches, mut total) = (vec![Vec::new()], 0);
-        for (input, reading) in self.kept() {
-            if total / PARTS_PER_BATCH / part_bytes >= batches.len() {
-                batches.resize(total / PARTS_PER_BATCH / part_bytes + 1, Vec::new());
-            }
-            if let Some(batch) = batches.last_mut() {
-                batch.push(input);
-            }
-            total += reading.length;
-        }
-        batches.retain(|batch| !batch.is_empty());
-
-        let (strays, next_batch) = (self.gather_strays()?, AtomicUsize::new(0));
+        let (batches, strays, next_batch) =
+            (self.batches(part_bytes), self.gather_strays()?, AtomicUsize::new(0));
         let run_lane = |_| {
             let mut ledgers = Vec::new();
             loop {
@@ -66,11 +56,22 @@ impl<I: Inputs + ?Sized> Plan<'_, I> {
                 ledgers.push((batch, ledger));
             }
         };
+        let total: usize = self.kept().map(|(_, reading)| reading.length).sum();
         let lanes = (total / PARTS_PER_LANE / part_bytes).max(2).min(rayon::current_num_threads());
         let ledgers: Result<Vec<_>, E> = (0..lanes).into_par_iter().with_max_len(1).map(run_lane).collect();
         let mut ledgers: Vec<_> = ledgers?.into_iter().flatten().collect();
         ledgers.sort_by_key(|(batch, _)| *batch);
         Ok(ledgers.into_iter().flat_map(|(_, ledger)| ledger).collect())
+    }
+
+    /// An input goes into the batch in which its first byte falls.
+    fn batches(&self, part_bytes: usize) -> Vec<Vec<usize>> {
+        let (mut batches, mut offset) = (BTreeMap::<_, Vec<_>>::new(), 0);
+        for (input, reading) in self.kept() {
+            batches.entry(offset / PARTS_PER_BATCH / part_bytes).or_default().push(input);
+            offset += reading.length;
+        }
+        batches.into_values().collect()
     }
 
     /// The positions of an input's objects, grouped by the unit that they must share a part with.

@@ -95,3 +95,8 @@ pub fn assertions(bytes: &[u8]) -> Assertions {
     }
     all
 }
+
+/// Unlike [`assertions`], this tells equal local objects apart.
+pub fn section_sizes(bytes: &[u8]) -> Vec<usize> {
+    parse(bytes).as_object().unwrap().values().map(|section| list(section).len()).collect()
+}

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 pub use command::Sandbox;
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 
 pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -34,6 +35,10 @@ pub fn text(value: &Value) -> &str {
 
 pub fn strings(value: &Value) -> BTreeSet<String> {
     list(value).iter().map(|each| text(each).to_owned()).collect()
+}
+
+pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// Every file below a directory, sorted.
