@@ -9,7 +9,7 @@ use crate::limits;
 
 /// Reads one JSON value into `arena`.
 pub(crate) fn read<'a>(bytes: &[u8], arena: &'a Bump) -> Result<Value<'a>, ReadError> {
-    // simd-json lets some lone surrogates through, and takes a NUL after a number for its end.
+    // Not every version of simd-json refuses each lone surrogate, or a NUL after a number.
     let doubtful = memchr::memchr(0, bytes).is_some()
         || memchr::memmem::find_iter(bytes, b"\\u").any(|at| matches!(bytes.get(at + 2), Some(b'd' | b'D')));
     if doubtful {

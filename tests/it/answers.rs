@@ -119,6 +119,19 @@ fn exported_events_import_to_the_same_edges() {
     }
 }
 
+/// An import of our own reads the facet, so only this shows what other consumers see.
+#[test]
+fn an_exported_dataset_has_its_systems_scheme_and_quotes() {
+    let name = json!([{"role": "OBJECT", "quoted": ["Sales"]}]);
+    let document = cases::edited("graph", &[("/endpoints/0/name", name)]);
+    let run = Sandbox::new()
+        .write("a.json", sqllr_batch::internals::fix_ids(&document).unwrap())
+        .run("export openlineage a.json")
+        .exits(0);
+    let input = &parse(run.stdout.lines().next().unwrap())["inputs"][0];
+    assert_eq!((text(&input["namespace"]), text(&input["name"])), ("postgres://dw", "\"Sales\""));
+}
+
 #[test]
 fn a_trace_goes_round_a_cycle_once() {
     let sandbox = imported(&ring());
