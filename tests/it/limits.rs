@@ -1,24 +1,16 @@
 //! Past a limit comes a quick refusal, and below them nothing is quadratic or recurses on input.
 //!
-//! Each run has a cap on memory and on processor time, far above what linear work needs.
+//! Each run of the command has a cap on memory and on processor time, far above what linear work needs.
 
 use serde_json::{Value, json};
 use sqllr_batch::{Code, Validator};
 
-use crate::support::command::Run;
+use crate::support::command::{capped, capped_at};
 use crate::support::*;
 
 /// The hostile inputs are a tenth of their full size, unless `SQLLR_FULL_SIZE` is set for a release build.
 fn scaled(full: usize) -> usize {
     if std::env::var_os("SQLLR_FULL_SIZE").is_some() { full } else { full / 10 }
-}
-
-fn capped(sandbox: &Sandbox, command: &str) -> Run {
-    capped_at(1500, sandbox, command)
-}
-
-fn capped_at(megabytes: usize, sandbox: &Sandbox, command: &str) -> Run {
-    sandbox.shell(&format!("ulimit -d {megabytes}000 -t 120; sqllr-batch {command} --jobs 2 --quiet"))
 }
 
 fn with_ids(sandbox: &Sandbox, document: &Value) {
@@ -86,6 +78,11 @@ fn a_chain_of_a_million_owners_with_refs_that_collide() {
     // Every column fits this name, and to hold all their paths would take 2 KB each.
     capped_at(scaled(1500), &sandbox, "trace c.c a.json").exits(2).says("fits");
     capped(&sandbox, "trace nothing a.json").exits(2).says("no table or column");
+
+    let twin = columns[0].replace("\"ref\":0,", "\"ref\":1,");
+    columns.insert(1, twin);
+    sandbox.write("a.json", document.replace("\"COLUMNS\"", &columns.join(",")));
+    assert_eq!(capped(&sandbox, "validate a.json").exits(1).members("finding", "code"), ["ID_DUPLICATE"]);
 }
 
 #[test]

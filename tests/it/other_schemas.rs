@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use sqllr_batch::{Code, Schema};
 
-use crate::support::command::Run;
+use crate::support::command::{Run, capped};
 use crate::support::*;
 
 fn compiled(schema: &Value) -> Schema {
@@ -13,7 +13,7 @@ fn compiled(schema: &Value) -> Schema {
 fn run(schema: &Value, document: &Value) -> Run {
     let sandbox = Sandbox::new();
     sandbox.write("schema.json", schema.to_string()).write("a.json", document.to_string());
-    sandbox.run("validate a.json --schema schema.json")
+    capped(&sandbox, "validate a.json --schema schema.json")
 }
 
 /// A schema that leads through `count` definitions to `true`. `level` makes one from a reference to the next.

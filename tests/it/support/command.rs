@@ -167,6 +167,15 @@ impl Run {
     }
 }
 
+/// Runs with a cap on memory and on processor time.
+pub fn capped(sandbox: &Sandbox, command: &str) -> Run {
+    capped_at(1500, sandbox, command)
+}
+
+pub fn capped_at(megabytes: usize, sandbox: &Sandbox, command: &str) -> Run {
+    sandbox.shell(&format!("ulimit -d {megabytes}000 -t 120; sqllr-batch {command} --jobs 2 --quiet"))
+}
+
 /// Runs the reference implementation.
 pub fn reference(arguments: &[&std::ffi::OsStr]) -> Output {
     let run = Command::new("python3").arg("-B").arg(project("conformance/run.py")).args(arguments).output();
