@@ -123,11 +123,8 @@ fn exported_events_import_to_the_same_edges() {
 #[test]
 fn an_exported_dataset_has_its_systems_scheme_and_quotes() {
     let name = json!([{"role": "OBJECT", "quoted": ["Sales"]}]);
-    let document = cases::edited("graph", &[("/endpoints/0/name", name)]);
-    let run = Sandbox::new()
-        .write("a.json", sqllr_batch::internals::fix_ids(&document).unwrap())
-        .run("export openlineage a.json")
-        .exits(0);
+    let document = cases::edited_with_ids("graph", &[("/endpoints/0/name", name)]);
+    let run = Sandbox::new().write("a.json", document).run("export openlineage a.json").exits(0);
     let input = &parse(run.stdout.lines().next().unwrap())["inputs"][0];
     assert_eq!((text(&input["namespace"]), text(&input["name"])), ("postgres://dw", "\"Sales\""));
 }

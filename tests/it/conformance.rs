@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 use sqllr_batch::{Code, DirectorySources, Merger, Refusal, Stage, Validator, internals};
 
-use crate::support::cases::{base, input_bytes, merge_cases, validation_cases};
+use crate::support::cases::{base, input_bytes, merge_cases, merge_inputs, validation_cases};
 use crate::support::*;
 
 fn lay_out(case: &Value) -> (Sandbox, &str) {
@@ -109,9 +109,7 @@ fn merge_cases_in_the_library() {
         let merger = Merger::new("sqllr-batch", env!("CARGO_PKG_VERSION"));
         let merger =
             case["createdAt"].as_str().map_or(merger.clone(), |time| merger.created_at(time).unwrap());
-        let refused: BTreeSet<String> = match merger
-            .merge(&list(&case["inputs"]).iter().map(input_bytes).collect::<Vec<_>>())
-        {
+        let refused: BTreeSet<String> = match merger.merge(&merge_inputs(case)) {
             Ok(merged) => {
                 let ledger = merged.ledger.iter().map(|each| json!({"id": each.id, "name": each.name, "from": each.from, "to": each.to, "input": each.input}));
                 assert_eq!(ledger.collect::<Vec<_>>(), list(&case["ledger"]), "{}", case["name"]);
@@ -140,7 +138,7 @@ fn merge_cases_in_the_library() {
 fn merge_cases_in_the_command() {
     for case in merge_cases() {
         let sandbox = Sandbox::new();
-        sandbox.write_all("in", &list(&case["inputs"]).iter().map(input_bytes).collect::<Vec<_>>());
+        sandbox.write_all("in", &merge_inputs(&case));
         let created_at =
             case["createdAt"].as_str().map(|time| format!("--created-at {time}")).unwrap_or_default();
         let run = sandbox.run(&format!(
@@ -238,7 +236,7 @@ fn every_code_has_a_case() {
 #[test]
 fn keep_going_cases_in_the_library() {
     for case in merge_cases().iter().filter(|case| case["keepGoing"] == true && case["createdAt"].is_null()) {
-        let inputs: Vec<_> = list(&case["inputs"]).iter().map(input_bytes).collect();
+        let inputs = merge_inputs(case);
         let (document, set_aside) =
             internals::merge_keeping_going(&Merger::new("sqllr-batch", env!("CARGO_PKG_VERSION")), &inputs);
         let set_aside: Vec<_> =

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use serde_json::Value;
-use sqllr_batch::{DOCUMENT_SCHEMA, Merger, Schema, Validator, internals};
+use sqllr_batch::{DOCUMENT_SCHEMA, Schema, Validator, internals};
 
 use crate::support::command::reference;
 use crate::support::mutation::Mutator;
@@ -108,7 +108,7 @@ fn the_lanes_agree_on_each_conformance_case_and_any_indentation() {
 /// If the slices decoded nothing, the lanes would agree too.
 #[test]
 fn the_slices_leave_no_object_of_a_merged_document_to_the_ordinary_pass() {
-    let merged = Merger::new("a", "1").merge(&generated(5)).unwrap().document;
+    let merged = merger().merge(&generated(5)).unwrap().document;
     for slice_bytes in [100, 3000, merged.len()] {
         assert_eq!(internals::left_to_the_ordinary_pass(&merged, slice_bytes), Some(0), "{slice_bytes}");
     }

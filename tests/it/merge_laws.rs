@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use fastrand::Rng;
 use serde_json::{Value, json};
-use sqllr_batch::{Merged, Merger, Refusal, Validator, internals};
+use sqllr_batch::{Merged, Refusal, Validator, internals};
 
 use crate::support::command::reference;
 use crate::support::content::{Assertions, assertions, section_sizes};
@@ -27,9 +27,7 @@ fn random_sets(seed: u64, count: usize, allows_local: bool) -> Vec<Inputs> {
         mutator.rng.shuffle(&mut inputs);
         inputs
     };
-    let suite = cases::merge_cases()
-        .into_iter()
-        .map(|case| list(&case["inputs"]).iter().map(cases::input_bytes).collect::<Inputs>());
+    let suite = cases::merge_cases().into_iter().map(|case| cases::merge_inputs(&case));
     let is_fit = |inputs: &Inputs| {
         inputs.iter().all(|bytes| is_allowed(bytes) && Validator::new().validate(bytes).is_valid())
     };
@@ -37,10 +35,6 @@ fn random_sets(seed: u64, count: usize, allows_local: bool) -> Vec<Inputs> {
 }
 
 static SETS: LazyLock<Vec<Inputs>> = LazyLock::new(|| random_sets(3, 250, false));
-
-fn merger() -> Merger {
-    Merger::new("sqllr-batch", "0.1.0")
-}
 
 fn document(outcome: Result<Merged, Refusal>) -> Option<Vec<u8>> {
     outcome.ok().map(|merged| merged.document)
@@ -194,11 +188,10 @@ fn spellings_unite_in_every_segment_and_in_every_tree() {
             json!({"role": role, style: [text]})
         };
         let name: Value = (0..10).map(segment).collect();
-        internals::fix_ids(&cases::edited(
+        cases::edited_with_ids(
             "table",
             &[("/endpoints/0/dialect", json!("duckdb")), ("/endpoints/0/name", name)],
-        ))
-        .unwrap()
+        )
     };
     for _ in 0..200 {
         let inputs = [spelled(), spelled(), spelled()];

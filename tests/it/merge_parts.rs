@@ -1,14 +1,10 @@
 //! What goes into which part of a split merge.
 
 use serde_json::{Value, json};
-use sqllr_batch::{Merger, internals};
+use sqllr_batch::internals;
 
 use crate::support::content::{Assertions, assertions, section_sizes};
 use crate::support::*;
-
-fn merger() -> Merger {
-    Merger::new("sqllr-batch", "0.1.0")
-}
 
 fn merge(inputs: &[Vec<u8>]) -> Vec<u8> {
     merger().merge(inputs).unwrap().document
@@ -27,7 +23,7 @@ fn the_parts_of_each_conformance_case_hold_its_result() {
     for case in cases::merge_cases().iter().filter(|case| case["keepGoing"] != true) {
         let Some(output) = case["output"].as_str() else { continue };
         let expected = std::fs::read(project("conformance/merges").join(output)).unwrap();
-        let inputs: Vec<_> = list(&case["inputs"]).iter().map(cases::input_bytes).collect();
+        let inputs = cases::merge_inputs(case);
         for size in [1, 1 << 20] {
             let again = merge(&parts(&inputs, size));
             assert_eq!(section_sizes(&again), section_sizes(&expected), "{}", case["name"]);
@@ -69,8 +65,8 @@ fn parts_are_filled() {
 
 #[test]
 fn what_a_unit_needs_gets_no_part_of_its_own() {
-    let inputs = ["flow", "job"].map(|name| cases::edited(name, &[("/units/0/name", json!(name))]));
-    let both = merge(&inputs.map(|bytes| internals::fix_ids(&bytes).unwrap()));
+    let inputs = ["flow", "job"].map(|name| cases::edited_with_ids(name, &[("/units/0/name", json!(name))]));
+    let both = merge(&inputs);
     assert_eq!(parts(&[both], 1).len(), 2);
 }
 
@@ -79,9 +75,7 @@ fn what_a_unit_needs_gets_no_part_of_its_own() {
 fn units_keep_their_order_and_a_batch_has_four_parts_worth_of_input() {
     const LENGTH: usize = 20_000;
     let job = |number: usize| {
-        let mut bytes =
-            internals::fix_ids(&cases::edited("job", &[("/units/0/name", json!(number.to_string()))]))
-                .unwrap();
+        let mut bytes = cases::edited_with_ids("job", &[("/units/0/name", json!(number.to_string()))]);
         bytes.resize(LENGTH, b' ');
         bytes
     };

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use sqllr_batch::{Code, Merger, Refusal, internals};
+use sqllr_batch::{Code, Refusal, internals};
 
 use crate::support::*;
 
@@ -45,10 +45,6 @@ fn with_each_change<T>(inputs: &[Vec<u8>], merge: impl Fn(&[Watched]) -> T) -> V
     outcomes
 }
 
-fn merger() -> Merger {
-    Merger::new("a", "1")
-}
-
 #[test]
 fn inputs_that_share_no_unit_are_read_twice() {
     let inputs = ["scoped", "graph", "file"].map(|name| cases::base(name).to_string().into_bytes());
@@ -63,7 +59,7 @@ fn inputs_that_share_no_unit_are_read_twice() {
 fn a_change_at_any_reading_stops_the_merge_and_names_the_input() {
     let mut changes = 0;
     for case in cases::merge_cases() {
-        let inputs: Vec<_> = list(&case["inputs"]).iter().map(cases::input_bytes).collect();
+        let inputs = cases::merge_inputs(&case);
         if case["keepGoing"] == true {
             let outcomes =
                 with_each_change(&inputs, |inputs| internals::merge_keeping_going(&merger(), inputs).0);

@@ -12,6 +12,10 @@ pub fn merge_cases() -> Vec<Value> {
     list(&load(project("conformance/merges/cases.json"))).to_vec()
 }
 
+pub fn merge_inputs(case: &Value) -> Vec<Vec<u8>> {
+    list(&case["inputs"]).iter().map(input_bytes).collect()
+}
+
 pub fn base(name: &str) -> Value {
     load(project(&format!("conformance/bases/{name}.json")))
 }
@@ -21,6 +25,11 @@ pub fn edited(name: &str, edits: &[(&str, Value)]) -> Vec<u8> {
     let patch: Vec<_> =
         edits.iter().map(|(path, value)| json!({"op": "replace", "path": path, "value": value})).collect();
     input_bytes(&json!({"base": name, "patch": patch}))
+}
+
+/// Like [`edited`], with the keys and ids that follow.
+pub fn edited_with_ids(name: &str, edits: &[(&str, Value)]) -> Vec<u8> {
+    sqllr_batch::internals::fix_ids(&edited(name, edits)).unwrap()
 }
 
 pub fn input_bytes(description: &Value) -> Vec<u8> {

@@ -59,6 +59,10 @@ pub fn corpus(folder: &str) -> Option<PathBuf> {
     root.map(|root| Path::new(&root).join(folder).canonicalize().expect("SQLLR_CORPUS has the folder"))
 }
 
+pub fn merger() -> sqllr_batch::Merger {
+    sqllr_batch::Merger::new("sqllr-batch", "0.1.0")
+}
+
 pub fn generated(count: usize) -> Vec<Vec<u8>> {
     (0..count).map(|number| sqllr_batch::internals::generate(1, 12_000, number)).collect()
 }

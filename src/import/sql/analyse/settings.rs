@@ -70,10 +70,11 @@ impl Analyser<'_, '_> {
             [catalog] => {
                 defaults.catalog = catalog.take();
                 // Without a schema, a short name could not get its database.
+                let usual = (self.language.usual_schema().to_owned(), false);
                 if self.language.is(&[Snowflake]) {
-                    defaults.schema = Some(("public".to_owned(), false));
+                    defaults.schema = Some(usual);
                 } else if self.language.is(&[MsSql]) {
-                    defaults.schema.get_or_insert_with(|| ("dbo".to_owned(), false));
+                    defaults.schema.get_or_insert(usual);
                 }
             }
             _ => {}
