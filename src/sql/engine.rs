@@ -204,17 +204,19 @@ impl Engine {
         }
     }
 
-    /// The script's text is SQL, and no template.
+    /// `text` is SQL, and no template: the script's own, or one reading of it.
     fn analyse_plain<'c>(
         &self,
         script: &Script,
+        text: &str,
         index: usize,
         catalogs: Catalogs<'c>,
         pass: AnalysisPass,
     ) -> ScriptAnalysis<'c> {
         let path_target = self.path_target(script);
         let target = script.target.as_ref().or(path_target.as_ref());
-        let walk = |queries| self.walk(script, CatalogView::new(catalogs, index), pass, target, queries);
+        let walk =
+            |queries| self.walk(script, text, CatalogView::new(catalogs, index), pass, target, queries);
         let first = walk(PlainQueries::default());
         match first.queries.for_second_walk() {
             Some(queries) if path_target.is_some() => {
@@ -228,6 +230,7 @@ impl Engine {
     fn walk<'c>(
         &self,
         script: &Script,
+        text: &str,
         catalog: CatalogView<'c>,
         pass: AnalysisPass,
         target: Option<&TargetTable>,
@@ -235,7 +238,7 @@ impl Engine {
     ) -> ScriptAnalysis<'c> {
         let session = Session::new(self.language, catalog, self.defaults());
         let mut walk = ScriptWalk {
-            text: &script.text,
+            text,
             language: self.language,
             target,
             queries,
@@ -247,10 +250,8 @@ impl Engine {
             statements: Vec::new(),
             repeats: StatementCounts::default(),
         };
-        let stack_needed = STACK_BYTES.min((script.text.len() + 1024).saturating_mul(STACK_PER_TEXT_BYTE));
-        stacker::maybe_grow(stack_needed, STACK_BYTES, || {
-            script::statements(&script.text, self.language, &mut walk)
-        });
+        let stack_needed = STACK_BYTES.min((text.len() + 1024).saturating_mul(STACK_PER_TEXT_BYTE));
+        stacker::maybe_grow(stack_needed, STACK_BYTES, || script::statements(text, self.language, &mut walk));
         let ScriptWalk { mut session, mut statements, repeats, queries, .. } = walk;
         if pass == AnalysisPass::Lineage
             && let Some(target) = &script.target

@@ -1,11 +1,13 @@
 //! What the statements of one script have set up so far, and which table a name means there.
 
+mod erasures;
 mod regions;
 
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
+pub(super) use self::erasures::Content;
 use self::regions::Region;
 use super::Language;
 use super::catalog::{Alteration, CatalogView, ColumnConflict, Definition, OwnTable};
@@ -68,6 +70,7 @@ struct TemporaryTable {
     since: usize,
     own: OwnTable,
     readers: Readers,
+    content: Content,
 }
 
 /// By the key of the last part of the name.
@@ -225,8 +228,10 @@ impl<'c> Session<'c> {
                 let since = old.map_or(declared_by, |old| old.since);
                 let same = old.filter(|old| old.declared_by == declared_by);
                 let readers = same.map_or(Readers::Nobody, |old| old.readers);
-                let temporary = TemporaryTable { declared_by, since, own, readers };
+                let content = same.map_or(Content::Empty, |old| old.content);
+                let temporary = TemporaryTable { declared_by, since, own, readers, content };
                 self.temporary.insert(Arc::clone(&last.key), temporary);
+                self.note_erasure(table);
             }
             (TableHome::Lasting(_), _) if self.keeps_existing => {
                 self.catalog.create_if_missing(&table.name, definition);
@@ -239,7 +244,7 @@ impl<'c> Session<'c> {
 
     pub(super) fn forget(&mut self, table: &TableRef) {
         if self.may_spare(table) {
-            return;
+            return self.note_erasure(table);
         }
         if table.is_lasting() {
             self.catalog.remove(&table.name);
@@ -269,6 +274,15 @@ impl<'c> Session<'c> {
     /// How a temporary table has been read since it was declared. `None` for any other table.
     pub(super) fn readers(&mut self, table: &TableRef) -> Option<Readers> {
         Some(self.temporary_mut(table)?.readers)
+    }
+
+    /// Whether the name of a table that was read earlier has come to mean another temporary table.
+    pub(super) fn is_superseded(&self, table: &TableRef) -> bool {
+        let present = table.name.last().and_then(|last| self.temporary.get(&last.key));
+        present.is_some_and(|present| match table.home {
+            TableHome::Scoped { declared_by, .. } => declared_by != present.declared_by,
+            TableHome::Lasting(_) => table.name == present.own.definition.name,
+        })
     }
 
     pub(super) fn has_temporary_tables(&self) -> bool {

@@ -25,12 +25,10 @@ impl Engine {
         let expansion =
             self.variables.as_ref().map(|variables| template::expand(script, self.language, variables));
         let Some(expansion) = expansion.and_then(Result::transpose) else {
-            return self.analyse_plain(script, index, catalogs, pass);
+            return self.analyse_plain(script, &script.text, index, catalogs, pass);
         };
         let engine = Self { file_tag: Some(symbol::file_tag(script)), ..self.clone() };
-        let analyse_text = |text: &str| {
-            engine.analyse_plain(&Script { text: text.to_owned(), ..script.clone() }, index, catalogs, pass)
-        };
+        let analyse_text = |text: &str| engine.analyse_plain(script, text, index, catalogs, pass);
         let Expansion { first, others, values_digest } = match expansion {
             Ok(expansion) => expansion,
             Err(error) => {

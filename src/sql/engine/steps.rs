@@ -26,9 +26,8 @@ fn dynamic_sql(action: &Action) -> Option<(&DynamicSql, bool)> {
             Iterated::Rows(rows) => rows,
             Iterated::Values(_) => return None,
         },
-        Action::Declare { declared: Declared::Cursor { rows, .. }, .. } | Action::Open { rows, .. } => {
-            rows.as_ref()?
-        }
+        Action::Declare { declared: Declared::Cursor { rows, .. } | Declared::ResultSet(rows), .. }
+        | Action::Open { rows, .. } => rows.as_ref()?,
         Action::ReturnRows(rows) => rows,
         _ => return None,
     };
@@ -78,8 +77,9 @@ impl ScriptWalk<'_, '_> {
                 if value.is_some() {
                     self.analyse_step(&action, bytes);
                 }
-                if self.ends_routine(bytes) {
-                    self.session.offer_unchanged_arguments();
+                let is_end = self.ends_routine(bytes);
+                self.session.offer_outputs(is_end);
+                if is_end {
                     self.session.variables.set_returns(true);
                 }
             }

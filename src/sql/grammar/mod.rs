@@ -21,6 +21,7 @@ use sqlparser::tokenizer::{Location, Span, Token, TokenWithSpan};
 
 use self::dialect::{Attempt, Extended};
 use self::words::Words;
+pub(super) use self::words::string_value;
 use super::{Capability, Language};
 use crate::limits;
 

@@ -123,3 +123,24 @@ impl Words for Parser<'_> {
         }
     }
 }
+
+/// The text of a string, however it is quoted.
+pub(in crate::sql) fn string_value(token: &Token) -> Option<&str> {
+    match token {
+        Token::SingleQuotedString(value)
+        | Token::DoubleQuotedString(value)
+        | Token::TripleSingleQuotedString(value)
+        | Token::TripleDoubleQuotedString(value)
+        | Token::SingleQuotedRawStringLiteral(value)
+        | Token::DoubleQuotedRawStringLiteral(value)
+        | Token::TripleSingleQuotedRawStringLiteral(value)
+        | Token::TripleDoubleQuotedRawStringLiteral(value)
+        | Token::NationalStringLiteral(value)
+        | Token::EscapedStringLiteral(value) => Some(value),
+        Token::DollarQuotedString(string) => Some(&string.value),
+        Token::QuoteDelimitedStringLiteral(string) | Token::NationalQuoteDelimitedStringLiteral(string) => {
+            Some(&string.value)
+        }
+        _ => None,
+    }
+}

@@ -64,6 +64,8 @@ pub(crate) enum Capability {
     PostfixIsNull,
     /// `SELECT x: a + 1 FROM u: t` has the aliases `x` and `u`.
     PrefixAliases,
+    /// `SELECT TOP (n) a` has a count, whatever is in the brackets. Elsewhere `top` may be a function.
+    ReservedTop,
     /// `max(a, b)` is not an aggregate.
     ScalarMinAndMax,
     /// `SELECT UNIQUE` is `SELECT DISTINCT`.

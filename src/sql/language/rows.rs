@@ -117,7 +117,7 @@ pub(super) static ROWS: &[Row] = &[
         syntax: || Box::new(parser::GenericDialect),
         usual_schema: "public",
         values_column_prefix: "column",
-        capabilities: &[ArrowLambdas, ColonPaths, DottedFields, JsonArrow],
+        capabilities: &[ArrowLambdas, ColonPaths, DottedFields, JsonArrow, ReservedTop],
     },
     Row {
         family: "hive",
@@ -153,6 +153,7 @@ pub(super) static ROWS: &[Row] = &[
             NestedJoins,
             NoTypedLiterals,
             OptionalSemicolons,
+            ReservedTop,
             OutputArgumentsAreMarked,
             StringAliasesFirst,
             TableVariables,

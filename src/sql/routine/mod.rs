@@ -16,6 +16,7 @@ pub(super) use constant::Constant;
 pub(super) use holding::{Holding, Layout, RecordLayout, Version};
 pub(super) use index::{Purpose, RoutineIndex, RoutineName, RoutineRecord, RoutineView, TriggerUse};
 pub(super) use summary::{
-    Destination, OpenRoutine, Origin, OuterName, Outlet, RoutineFlow, Signature, Slot, Summary,
+    Destination, OpenRoutine, Origin, OuterName, Outlet, OutputVariable, RoutineFlow, Signature, Slot,
+    Summary,
 };
-pub(super) use variables::{RegionKind, Variable, VariableId, Variables};
+pub(super) use variables::{Cursor, Opening, RegionKind, Variable, VariableId, Variables};

@@ -1,16 +1,17 @@
 //! What a call of a routine does: its statements, with all its variables and temporary tables folded away.
 
+mod fold;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
+use self::fold::{Fold, ScopedKey, scoped_key};
 use super::{RoutineName, VariableId};
 use crate::diagnostic::DiagnosticCode;
-use crate::limits;
 use crate::registry::{Coverage, EndpointKind, Role};
 use crate::sql::Name;
-use crate::sql::name::{TableKey, table_key};
 use crate::sql::plan::{AnalysedStatement, Doubt, TableHome, TableRef};
 
 /// What a caller sees of a routine's heading.
@@ -104,6 +105,34 @@ pub(in crate::sql) enum Destination {
     ArgumentRows(usize),
     /// Only what comes from an argument: the routine's own statements show the rest.
     Stored(Stored),
+    /// The routine tests or prints it. This too is only for what comes from an argument.
+    Condition,
+}
+
+/// A variable whose value the caller gets: an OUT parameter, or a column of a function in PL/pgSQL.
+pub(in crate::sql) struct OutputVariable {
+    pub id: VariableId,
+    pub value: Destination,
+    pub rows: Destination,
+    /// The tables that are outlets for it already.
+    offered: HashSet<ScopedKey>,
+}
+
+impl OutputVariable {
+    pub(in crate::sql) fn new(id: VariableId, value: Destination, rows: Destination) -> Self {
+        Self { id, value, rows, offered: HashSet::default() }
+    }
+
+    /// The outlets for one value that it may hold, unless that is offered already. `column` has the value.
+    pub(in crate::sql) fn offer(&mut self, table: TableRef, column: &Name) -> Vec<Outlet> {
+        if !scoped_key(&table).is_some_and(|key| self.offered.insert(key)) {
+            return Vec::new();
+        }
+        vec![
+            Outlet { table: table.clone(), path: vec![column.clone()], destination: self.value.clone() },
+            Outlet { table, path: Vec::new(), destination: self.rows.clone() },
+        ]
+    }
 }
 
 /// A scoped table, or a column of one, whose content leaves the routine.
@@ -126,8 +155,7 @@ pub(in crate::sql) struct OpenRoutine {
     pub has_body: bool,
     /// It is a function that returns a table.
     pub gives_rows: bool,
-    /// The variable of each OUT parameter, and its position.
-    pub outputs: Vec<(VariableId, usize)>,
+    pub outputs: Vec<OutputVariable>,
     /// For each argument, its table, and how many names of a path there stand before the argument's fields.
     pub inlets: Vec<(TableRef, usize)>,
     pub outlets: Vec<Outlet>,
@@ -136,30 +164,6 @@ pub(in crate::sql) struct OpenRoutine {
     pub outer_names: BTreeSet<OuterName>,
     /// What `FROM inserted` reads.
     pub changed_rows: Vec<(String, TableRef)>,
-}
-
-/// A table and a path in it, which is empty for its rows.
-type Place<'s> = (&'s TableRef, &'s [Name]);
-
-/// A scoped table, by the statement that declares it and its name.
-type ScopedKey = (usize, Arc<str>);
-
-fn scoped_key(table: &TableRef) -> Option<ScopedKey> {
-    let TableHome::Scoped { declared_by, .. } = table.home else { return None };
-    Some((declared_by, Arc::clone(&table.name.last()?.key)))
-}
-
-#[derive(Clone, Copy)]
-struct Hop<'s> {
-    source: Place<'s>,
-    target: Place<'s>,
-    role: Role,
-    doubt: Doubt,
-}
-
-/// A write is seen by a read of the same place, of a field in it, and of a struct around it.
-fn overlaps(written: &[Name], read: &[Name]) -> bool {
-    written.is_empty() == read.is_empty() && written.iter().zip(read).all(|(one, other)| one == other)
 }
 
 /// Whether the statement reads nothing but variables, and is in doubt only about their fields.
@@ -188,31 +192,11 @@ impl OpenRoutine {
     /// `statements` are all those of the script so far.
     pub(in crate::sql) fn summarise(self, statements: &[AnalysedStatement]) -> Summary {
         let own = statements.get(self.first_statement..).unwrap_or_default();
-        let inlets = self.inlets.iter().enumerate();
-        let inlets = inlets.filter_map(|(at, (table, skip))| Some((scoped_key(table)?, (at, *skip))));
-        let mut fold =
-            Fold { inlets: inlets.collect(), first_statement: self.first_statement, ..Fold::default() };
-        let mut stores: Vec<Hop<'_>> = Vec::new();
-        for AnalysedStatement { plan, flows, .. } in own {
-            for flow in flows {
-                let Some((source, target)) = plan.place(flow.source).zip(plan.place(flow.target)) else {
-                    continue;
-                };
-                let hop = Hop { source, target, role: flow.role, doubt: flow.doubt };
-                match scoped_key(target.0) {
-                    Some(key) => fold.hops_into.entry(key).or_default().push(hop),
-                    None if !source.0.is_lasting() && !self.inlets.is_empty() => stores.push(hop),
-                    None => {}
-                }
-            }
-        }
-        let fed = fold.fed_by_arguments();
-        stores.retain(|hop| scoped_key(hop.source.0).is_some_and(|key| fed.contains(&key)));
-        for Hop { source, target: (table, path), role, doubt } in stores {
-            fold.follow(source, role, doubt, &Destination::Stored(Stored::new(table, path)));
-        }
-        for Outlet { table, path, destination } in &self.outlets {
-            fold.follow((table, path), Role::Identity, Doubt::None, destination);
+        let mut fold = Fold::new(&self, own);
+        fold.follow_outlets(&self.outlets);
+        fold.follow_arguments();
+        if self.signature.is_function {
+            fold.drop_conditions_of_used_arguments();
         }
         let has_gap = fold.is_spent()
             || fold.has_left_routine
@@ -221,79 +205,6 @@ impl OpenRoutine {
         let flows = fold.flows;
         let Self { signature, outer_names, is_foreign, .. } = self;
         Summary { outer_names, signature, flows, has_gap, is_self_contained, is_foreign }
-    }
-}
-
-#[derive(Default)]
-struct Fold<'s> {
-    inlets: HashMap<ScopedKey, (usize, usize)>,
-    hops_into: HashMap<ScopedKey, Vec<Hop<'s>>>,
-    flows: Vec<RoutineFlow>,
-    steps: usize,
-    first_statement: usize,
-    /// It has met a temporary table or a cursor from outside the routine, whose sources it cannot see.
-    has_left_routine: bool,
-}
-
-impl<'s> Fold<'s> {
-    fn is_spent(&self) -> bool {
-        self.steps > limits::SQL_LINKS
-    }
-
-    /// The scoped tables that hold anything of an argument. A write from any other needs no search.
-    fn fed_by_arguments(&self) -> HashSet<ScopedKey> {
-        let mut readers: HashMap<ScopedKey, Vec<&ScopedKey>> = HashMap::default();
-        for (target, hops) in &self.hops_into {
-            for source in hops.iter().filter_map(|hop| scoped_key(hop.source.0)) {
-                readers.entry(source).or_default().push(target);
-            }
-        }
-        let mut fed = HashSet::default();
-        let mut pending: Vec<&ScopedKey> = self.inlets.keys().collect();
-        while let Some(key) = pending.pop() {
-            if fed.insert(key.clone()) {
-                pending.extend(readers.get(key).into_iter().flatten().copied());
-            }
-        }
-        fed
-    }
-
-    /// Goes back from `start` to the arguments and the lasting tables.
-    fn follow(&mut self, start: Place<'s>, role: Role, doubt: Doubt, destination: &Destination) {
-        let mut met: HashSet<(Option<ScopedKey>, TableKey, TableKey, Role, Doubt)> = HashSet::default();
-        let mut pending = vec![(start, role, doubt)];
-        while let Some(((table, path), role, doubt)) = pending.pop() {
-            self.steps += 1;
-            let key = scoped_key(table);
-            if self.is_spent()
-                || !met.insert((key.clone(), table_key(&table.name), table_key(path), role, doubt))
-            {
-                continue;
-            }
-            let mut found = |origin| {
-                self.flows.push(RoutineFlow { origin, destination: destination.clone(), role, doubt });
-            };
-            let Some(key) = key else {
-                if !matches!(destination, Destination::Stored(_)) {
-                    found(Origin::Stored(Stored::new(table, path)));
-                }
-                continue;
-            };
-            self.has_left_routine |=
-                key.0 < self.first_statement && !matches!(destination, Destination::Stored(_));
-            if let Some(&(position, skip)) = self.inlets.get(&key)
-                && !path.is_empty()
-            {
-                found(Origin::Argument(position, path[skip..].to_vec()));
-            }
-            let hops = self.hops_into.get(&key).map_or(&[][..], Vec::as_slice);
-            self.steps += hops.len() / 16;
-            for hop in hops.iter().filter(|hop| overlaps(hop.target.1, path)) {
-                // A table hands on what decided its rows, unchanged.
-                let role = if path.is_empty() { hop.role } else { hop.role.then(role) };
-                pending.push((hop.source, role, doubt.max(hop.doubt)));
-            }
-        }
     }
 }
 

@@ -8,7 +8,7 @@ mod regions;
 
 use foldhash::HashMap;
 
-use self::regions::{Change, Changes, Region};
+use self::regions::{Changes, Region};
 use super::{Holding, Layout, Version};
 use crate::sql::Name;
 use crate::sql::plan::TableRef;
@@ -23,15 +23,14 @@ pub(in crate::sql) struct Variable {
     pub fields: Vec<Name>,
     /// It is a type, which only gives its fields to variables.
     pub is_type: bool,
-    /// Those of a cursor.
-    pub parameters: Vec<VariableId>,
+    pub cursor: Cursor,
     /// Its bare name means a column, if a table in scope may have one.
     pub yields_to_columns: bool,
     /// It is a trigger's row, and these are the tables that it may be of.
     pub row_of: Vec<TableRef>,
     /// It is the row of a function that no trigger of the inputs runs.
     pub lacks_table: bool,
-    /// The carrier for what reads it at a later time: a cursor's query, or the caller of its routine.
+    /// The carrier for what reads it at a later time: a declared handler, or the caller of its routine.
     pub follower: Option<TableRef>,
     /// It is one row, so `r.count` is a field and not the size of a collection.
     pub is_record: bool,
@@ -39,6 +38,34 @@ pub(in crate::sql) struct Variable {
     pub is_unset: bool,
     holding: Holding,
     declared_at: usize,
+}
+
+/// What the declared query of a cursor needs when it is opened.
+#[derive(Clone, Default)]
+pub(in crate::sql) struct Cursor {
+    pub parameters: Vec<VariableId>,
+    /// Each variable that the query names, with the table that the query reads for it and that OPEN fills.
+    pub bindings: Vec<(VariableId, TableRef)>,
+    /// The tables that the query names.
+    pub tables: Vec<TableRef>,
+    pub first_opening: Option<Opening>,
+}
+
+/// The values that an OPEN gives to a cursor.
+#[derive(Clone)]
+pub(in crate::sql) struct Opening {
+    /// What they are read from.
+    pub tables: Vec<TableRef>,
+    /// As they are written.
+    pub arguments: Vec<String>,
+}
+
+impl Opening {
+    pub(in crate::sql) fn has_same_sources(&self, other: &Self) -> bool {
+        self.tables.len() == other.tables.len()
+            && self.tables.iter().zip(&other.tables).all(|(one, other)| one.is_same(other))
+            && (self.tables.is_empty() || self.arguments == other.arguments)
+    }
 }
 
 impl Variable {
@@ -122,8 +149,10 @@ impl Variables {
         (!holding.is_read && self.has_lineage(id)).then(|| holding.clone())
     }
 
-    pub(in crate::sql) fn may_hold(&self, id: VariableId, table: &TableRef) -> bool {
-        self.all[id].holding.versions.iter().any(|version| version.table.is_same(table))
+    /// How the value that it holds now is laid out, if that is a record.
+    pub(in crate::sql) fn record_layout(&self, id: VariableId) -> Option<Layout> {
+        let mut layouts = self.all[id].holding.versions.iter().map(|version| &version.layout);
+        layouts.find(|layout| matches!(layout, Layout::Record(_))).cloned()
     }
 
     pub(in crate::sql) fn has_lineage(&self, id: VariableId) -> bool {
@@ -168,6 +197,25 @@ impl Variables {
     /// What a statement at this point may find in the variable. `new_table` makes a carrier of a given name.
     pub(in crate::sql) fn read(&mut self, id: VariableId, new_table: impl Fn(&str) -> TableRef) -> Holding {
         self.all[id].holding.is_read = true;
+        self.look(id, new_table)
+    }
+
+    /// The tables of the values that the caller gets if the routine ends here.
+    pub(in crate::sql) fn given_back(
+        &mut self,
+        id: VariableId,
+        new_table: impl Fn(&str) -> TableRef,
+    ) -> Vec<TableRef> {
+        let holding = self.look(id, new_table);
+        // The follower has every value, also those that are too many to hold or that a handler may leave.
+        let needs_all = holding.is_incomplete || self.has_declared_handler();
+        let follower = self.all[id].follower.clone().filter(|_| needs_all);
+        let versions = holding.versions.iter().filter(|version| !version.is_blank);
+        versions.map(|version| TableRef::clone(&version.table)).chain(follower).collect()
+    }
+
+    /// As [`Self::read`], but the value has not served its purpose by that.
+    pub(in crate::sql) fn look(&mut self, id: VariableId, new_table: impl Fn(&str) -> TableRef) -> Holding {
         let mut holding = self.all[id].holding.clone();
         let carriers = self.loop_carriers(id, holding.settled_at, new_table);
         holding.versions.extend(carriers.into_iter().map(|table| Version::new(table, Layout::Whole)));
@@ -223,7 +271,6 @@ impl Variables {
         self.all[id].is_unset = false;
         let changes =
             self.regions.last_mut().map_or(&mut self.outermost_changes, |region| &mut region.changes);
-        let unchanged = || Change { before: self.all[id].holding.clone(), assigned: None };
-        changes.entry(id).or_insert_with(unchanged).note(assigned);
+        changes.note(id, || self.all[id].holding.clone(), assigned);
     }
 }

@@ -1,20 +1,26 @@
 //! What the start and the end of a branch, a loop or a routine do to a session.
 
 use std::mem;
+use std::sync::Arc;
+
+use foldhash::HashSet;
 
 use super::{NameDefaults, Session, TemporaryTables};
 use crate::registry::{EndpointKind, Spelling};
 use crate::sql::plan::TableRef;
-use crate::sql::routine::{Destination, OpenRoutine, OuterName, Outlet, RegionKind};
+use crate::sql::routine::{Destination, OpenRoutine, OuterName, RegionKind};
 use crate::sql::{Capability, Name};
 
 /// What a region puts back at its end.
 pub(super) struct Region {
+    pub kind: RegionKind,
     /// The ordinal of the first statement in the innermost region that may not run. It is 0 if there is none.
     branch_start: usize,
     defaults: Option<NameDefaults>,
     /// Of a routine: those of the code around it, which it can read.
     pub temporary: Option<TemporaryTables>,
+    /// The older temporary tables that it has erased. Of a choice, those that all its arms so far have, if it has any.
+    pub erased: Option<HashSet<Arc<str>>>,
 }
 
 impl Session<'_> {
@@ -28,6 +34,8 @@ impl Session<'_> {
             RegionKind::Block | RegionKind::Choice | RegionKind::Dynamic => self.branch_start(),
         };
         self.regions.push(Region {
+            kind,
+            erased: None,
             branch_start,
             defaults: keeps_settings.then(|| self.defaults.clone()),
             temporary: is_routine.then(|| mem::take(&mut self.temporary)),
@@ -36,7 +44,8 @@ impl Session<'_> {
     }
 
     pub(in crate::sql) fn leave(&mut self) {
-        let Some(Region { defaults, temporary, .. }) = self.regions.pop() else { return };
+        let Some(Region { kind, defaults, temporary, erased, .. }) = self.regions.pop() else { return };
+        self.end_erasures(kind, erased.unwrap_or_default());
         if let Some(defaults) = defaults {
             self.defaults = defaults;
         }
@@ -90,23 +99,20 @@ impl Session<'_> {
         }
     }
 
-    /// Where the routine ends, an IN OUT parameter may still be as it came.
-    pub(in crate::sql) fn offer_unchanged_arguments(&mut self) {
+    /// The caller gets what the OUT parameters hold here. `is_end` is false at RETURN NEXT.
+    pub(in crate::sql) fn offer_outputs(&mut self, is_end: bool) {
+        let new_table = self.table_maker();
         let Some(routine) = self.routines.open.last_mut() else { return };
-        let mut still_changed = Vec::new();
-        for (id, position) in mem::take(&mut routine.outputs) {
-            let (inlet, _) = &routine.inlets[position];
-            if self.variables.may_hold(id, inlet) {
-                routine.outlets.push(Outlet {
-                    table: inlet.clone(),
-                    path: vec![Name::column(self.language.dialect, Spelling::bare("value"))],
-                    destination: Destination::Argument(position),
-                });
-            } else {
-                still_changed.push((id, position));
+        let column = Name::column(self.language.dialect, Spelling::bare("value"));
+        for output in &mut routine.outputs {
+            // A function that returns a set gives no row at its end.
+            if is_end && routine.gives_rows && output.rows == Destination::Rows {
+                continue;
+            }
+            for table in self.variables.given_back(output.id, &new_table) {
+                routine.outlets.extend(output.offer(table, &column));
             }
         }
-        routine.outputs = still_changed;
     }
 
     /// Whether a routine that is called here finds something of this script under the name.
@@ -121,7 +127,9 @@ impl Session<'_> {
 
     /// Gives the innermost routine, with what its variables hold for the caller at its end.
     pub(in crate::sql) fn close_routine(&mut self) -> Option<OpenRoutine> {
-        self.offer_unchanged_arguments();
+        if !self.variables.has_returned() {
+            self.offer_outputs(true);
+        }
         let mut routine = self.routines.open.pop()?;
         if let Some(table) = routine.returned_table.take().and_then(|name| self.temporary_named(&name)) {
             let columns = table.definition.as_ref().map(|known| known.column_names()).unwrap_or_default();

@@ -61,6 +61,10 @@ impl<'s> Planner<'s, '_> {
             self.unsupported(&format!("The body of {}", Quoted(&call.name.to_string())));
         }
         let scope = self.step_scope();
+        if routines.is_empty() {
+            let links: Vec<ColumnLink> = passed.iter().flat_map(|argument| argument.links.clone()).collect();
+            self.show_links(&links, scope);
+        }
         let node = self.plan.add_node(Operator::Project, scope);
         let mut returned = self.invoke(&routines, &passed, wants_rows || !call.results.is_empty(), node);
         for (index, rows, links) in std::mem::take(&mut returned.outputs) {

@@ -1,16 +1,14 @@
-//! The declarations of variables and cursors, and the opening of cursors.
+//! The declarations of variables and types.
 
 use std::sync::Arc;
 
 use sqlparser::ast::{Ident, ObjectName};
 
 use super::{Outcome, StepContext, target_named};
-use crate::json::Quoted;
 use crate::sql::analyse::Planner;
 use crate::sql::analyse::syntax::{parts_of, spelling};
-use crate::sql::plan::NodeId;
-use crate::sql::routine::{Holding, Layout, RecordLayout, RegionKind, Variable, VariableId, Version};
-use crate::sql::script::{Argument, Declared, Parameter, Rows};
+use crate::sql::routine::{Holding, Layout, RecordLayout, Variable, VariableId, Version};
+use crate::sql::script::Declared;
 use crate::sql::{Capability, Name};
 
 impl<'s> Planner<'s, '_> {
@@ -71,7 +69,15 @@ impl<'s> Planner<'s, '_> {
             Declared::Cursor { parameters, rows } => {
                 let id = self.add_variable(variable);
                 if let Some(rows) = rows {
-                    self.declare_cursor(id, parameters, rows, context)?;
+                    let binds_at_once = self.language.has(Capability::CursorsBindWhenDeclared);
+                    self.declare_cursor(id, parameters, rows, binds_at_once, context)?;
+                    self.note_tables_of_cursor(id);
+                }
+            }
+            Declared::ResultSet(rows) => {
+                let id = self.add_variable(variable);
+                if let Some(rows) = rows {
+                    self.declare_cursor(id, &[], rows, true, context)?;
                 }
             }
         }
@@ -103,80 +109,5 @@ impl<'s> Planner<'s, '_> {
         }
         let table = self.session.table(&parts.into_iter().map(spelling).collect::<Vec<_>>());
         table.definition.filter(|known| !known.is_open).map(|known| known.column_names()).unwrap_or_default()
-    }
-
-    /// The query runs when the cursor is opened, and so sees what its variables are given after this.
-    fn declare_cursor(
-        &mut self,
-        id: VariableId,
-        parameters: &[Parameter],
-        rows: &'s Rows,
-        context: &StepContext,
-    ) -> Outcome<()> {
-        self.session.variables.enter(RegionKind::Block);
-        let names = parameters.iter().filter_map(|parameter| parameter.name.as_ref());
-        let parameters = names.map(|name| self.add_variable(Variable::named(&name.value))).collect();
-        self.session.variables[id].parameters = parameters;
-        self.routine.is_deferred = !self.language.has(Capability::CursorsBindWhenDeclared);
-        let rows = self.rows(rows, context);
-        self.routine.is_deferred = false;
-        self.session.variables.leave();
-
-        let rows = rows?;
-        if !self.plan.is_open(rows) {
-            let columns = self.columns_of_query(rows);
-            self.session.variables[id].fields = columns.into_iter().map(|column| column.name).collect();
-        }
-        self.fill_cursor(id, rows);
-        Ok(())
-    }
-
-    fn fill_cursor(&mut self, id: VariableId, rows: NodeId) {
-        let value = self.rows_as_value(rows, &[]);
-        let holding = self.store_rows(id, value);
-        self.session.variables.set(id, holding);
-    }
-
-    pub(super) fn open(
-        &mut self,
-        cursor: &Ident,
-        arguments: &'s [Argument],
-        rows: Option<&'s Rows>,
-        context: &StepContext,
-    ) -> Outcome<()> {
-        if let Some(rows) = rows {
-            let rows = self.rows(rows, context)?;
-            let id = self.target_variable(&target_named(cursor));
-            self.fill_cursor(id, rows);
-        }
-        let declared = self.session.variables.find(&cursor.value);
-        let parameters = declared.map(|id| self.session.variables[id].parameters.clone()).unwrap_or_default();
-        for (position, argument) in arguments.iter().enumerate() {
-            let rows = self.embedded_rows(&argument.value)?;
-            let parameter = match &argument.name {
-                Some(name) => parameters
-                    .iter()
-                    .find(|&&id| self.session.variables[id].name.eq_ignore_ascii_case(&name.value)),
-                None => parameters.get(position),
-            };
-            if let Some(&id) = parameter {
-                let value = self.record_of(rows, &[]);
-                self.store_rows(id, value);
-            } else if self.reads_a_table() {
-                self.unsupported("What a cursor does with its argument");
-            }
-        }
-        Ok(())
-    }
-
-    pub(super) fn cursor_rows(&mut self, cursor: &Ident) -> NodeId {
-        let scope = self.step_scope();
-        let id = self.session.variables.find(&cursor.value);
-        let scanned = id.map(|id| self.scan_variable(id, scope)).unwrap_or_default();
-        let rows = self.variable_rows(&scanned, scope);
-        if self.plan.output_columns(rows).is_empty() && self.plan.table_of_unknown_columns(rows).is_none() {
-            self.unsupported(&format!("The query of the cursor {}", Quoted(&cursor.value)));
-        }
-        rows
     }
 }

@@ -9,8 +9,8 @@ use crate::sql::analyse::syntax::parts_of;
 use crate::sql::catalog::Definition;
 use crate::sql::plan::{TableMention, TableRef};
 use crate::sql::routine::{
-    Destination, Holding, Layout, OpenRoutine, Outlet, RoutineName, Signature, Slot, TriggerUse, Variable,
-    VariableId, Version,
+    Destination, Holding, Layout, OpenRoutine, OutputVariable, RoutineName, Signature, Slot, TriggerUse,
+    Variable, VariableId, Version,
 };
 use crate::sql::script::{Mode, Parameter, Returns, Routine, RoutineKind, StatementError, Trigger};
 use crate::sql::{Capability, Name};
@@ -115,7 +115,6 @@ impl Planner<'_, '_> {
         if is_result {
             self.add_returned_column(routine, &name, Some(id));
         } else if is_output {
-            routine.outputs.push((id, position));
             self.follow_to_caller(
                 routine,
                 id,
@@ -145,7 +144,7 @@ impl Planner<'_, '_> {
         }
     }
 
-    /// Whatever the variable is given from now on leaves the routine.
+    /// What the variable holds at the end leaves the routine.
     fn follow_to_caller(
         &mut self,
         routine: &mut OpenRoutine,
@@ -154,13 +153,8 @@ impl Planner<'_, '_> {
         rows: Destination,
     ) {
         let table = self.session.table_maker()(&format!("{} (returned)", self.session.variables[id].name));
-        self.session.variables[id].follower = Some(table.clone());
-        routine.outlets.push(Outlet {
-            table: table.clone(),
-            path: vec![self.value_column()],
-            destination: value,
-        });
-        routine.outlets.push(Outlet { table, path: Vec::new(), destination: rows });
+        self.session.variables[id].follower = Some(table);
+        routine.outputs.push(OutputVariable::new(id, value, rows));
     }
 
     fn table_of_trigger(&mut self, name: &ObjectName) -> TableRef {

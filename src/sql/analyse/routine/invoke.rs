@@ -24,6 +24,10 @@ pub(super) struct Returned {
     pub columns: Vec<Vec<ColumnLink>>,
     /// For each argument that is assigned to: its index, the node with what decides it, and its value.
     pub outputs: Vec<(usize, NodeId, Vec<ColumnLink>)>,
+    /// Whether anything takes the value and the columns.
+    is_wanted: bool,
+    /// What the routine only tests, prints or sends to the client, of its arguments.
+    shown: Vec<ColumnLink>,
 }
 
 /// The index of the argument that fills the parameter at `position`.
@@ -43,7 +47,14 @@ impl Planner<'_, '_> {
         node: NodeId,
     ) -> Returned {
         let passes_data = self.reads_a_table();
-        let mut returned = Returned { node, value: Vec::new(), columns: Vec::new(), outputs: Vec::new() };
+        let mut returned = Returned {
+            node,
+            value: Vec::new(),
+            columns: Vec::new(),
+            outputs: Vec::new(),
+            is_wanted: wants_result,
+            shown: Vec::new(),
+        };
         for routine in routines {
             self.note_lent_names(routine);
             let signature = &routine.signature;
@@ -77,6 +88,7 @@ impl Planner<'_, '_> {
                     .extend(all.map(|link| link.then(Role::Transformation).doubted(Doubt::Guessed)));
             }
         }
+        self.show_links(&returned.shown, self.plan.nodes[node].scope);
         returned
     }
 
@@ -99,6 +111,16 @@ impl Planner<'_, '_> {
             let (links, scan) = self.origin_links(routine, flow, arguments, scope);
             let in_role = |role| links.iter().map(move |link| link.then(role).doubted(flow.doubt.max(doubt)));
             let rows = match &flow.destination {
+                Destination::Condition => {
+                    returned.shown.extend(in_role(Role::Identity));
+                    continue;
+                }
+                Destination::Value | Destination::Column(_) | Destination::Rows
+                    if !returned.is_wanted && scan.is_none() =>
+                {
+                    returned.shown.extend(in_role(Role::Identity));
+                    continue;
+                }
                 Destination::Value => {
                     returned.value.extend(in_role(flow.role));
                     continue;

@@ -3,6 +3,7 @@
 mod assign;
 mod call;
 mod control;
+mod cursor;
 mod declare;
 mod dynamic;
 mod harmless;
@@ -20,7 +21,7 @@ use super::syntax::first_select;
 use super::{AnalysisPass, Planner, SourceMap};
 use crate::registry::{StatementKind, WriteMode};
 use crate::sql::grammar::Syntax;
-use crate::sql::plan::{AnalysedStatement, NodeId, ScopeId, ScopeKind, TableMention};
+use crate::sql::plan::{AnalysedStatement, NodeId, ScopeId, ScopeKind, TableMention, TableRef};
 use crate::sql::routine::{Holding, RegionKind, VariableId};
 use crate::sql::script::{Action, ByteRange, Construct, Embedded, Rows, StatementError, Target, Tokens};
 use crate::sql::session::Session;
@@ -50,8 +51,10 @@ pub(super) struct RoutineState {
     kept_results: Option<Vec<NodeId>>,
     /// The SCANs of the tables that the text does not name.
     implied_scans: Vec<NodeId>,
-    /// The query is that of a cursor, and runs later.
-    is_deferred: bool,
+    /// In the query of a cursor that gets its variables at OPEN: those so far, with the table for each.
+    bindings: Option<Vec<(VariableId, TableRef)>>,
+    /// The statement only prints what it reads.
+    only_shows: bool,
     /// Which of a trigger function's tables is meant, if only one is.
     trigger_table: Option<usize>,
     /// The variables whose names the statement shows to be those of columns too.
@@ -98,6 +101,7 @@ impl<'s> Planner<'s, '_> {
                 let rows = self.embedded_rows(value)?;
                 self.steer(rows);
             }
+            Action::Show { names, subqueries } => self.show(names, subqueries.as_ref())?,
             Action::Declare { name, declared } => self.declare(name, declared, context)?,
             Action::Assign { targets, value } => return self.assign_step(targets, value),
             Action::AssignElement { target, value } => {

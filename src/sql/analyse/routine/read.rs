@@ -19,12 +19,20 @@ pub(super) type Scanned = (Version, NodeId);
 impl Planner<'_, '_> {
     /// Adds a SCAN for each value that the variable may hold.
     pub(super) fn scan_variable(&mut self, id: VariableId, scope: ScopeId) -> Vec<Scanned> {
+        if let Some(version) = self.value_at_opening(id) {
+            let node = self.scan_once(&version.table, scope);
+            return vec![(version, node)];
+        }
         let new_table = self.session.table_maker();
-        let mut holding = self.session.variables.read(id, &new_table);
+        let mut holding = if self.routine.only_shows {
+            self.session.variables.look(id, &new_table)
+        } else {
+            self.session.variables.read(id, &new_table)
+        };
         if self.session.variables.outlives_routine(id) {
             self.note_outer_variable(self.session.variables[id].name.clone());
         }
-        let is_read_later = self.routine.is_deferred || self.session.variables.is_read_later(id);
+        let is_read_later = self.session.variables.is_read_later(id);
         let variable = &mut self.session.variables[id];
         if is_read_later && variable.row_of.is_empty() {
             let follower =

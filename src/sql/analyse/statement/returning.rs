@@ -9,10 +9,13 @@ use crate::sql::analyse::Planner;
 use crate::sql::analyse::scope::{FromEntry, Qualifier};
 use crate::sql::analyse::syntax::{argument_value, arguments, last_part, name_parts, parts_of};
 use crate::sql::name::table_key;
-use crate::sql::plan::{ColumnLink, NodeId};
+use crate::sql::plan::{ColumnLink, NodeId, TableMention};
 
-/// What T-SQL and PostgreSQL call the changed row, before and after the change.
-const ROW_VERSIONS: [&str; 4] = ["deleted", "inserted", "old", "new"];
+/// What T-SQL and PostgreSQL call the changed row before the change.
+const OLD_ROW: [&str; 2] = ["deleted", "old"];
+
+/// The same after it.
+const NEW_ROW: [&str; 2] = ["inserted", "new"];
 
 /// What a change gives besides its change.
 pub(super) struct ReturnedItems<'s> {
@@ -60,9 +63,11 @@ impl Planner<'_, '_> {
         let node = self.plan.add_node(Operator::Project, self.scope.innermost().scope);
         self.plan.nodes[node].inputs.push(chosen_rows);
         self.frame().node = node;
-        for version in ROW_VERSIONS {
-            let qualifier = Qualifier::OwnName(vec![self.qualifier_name(Spelling::bare(version))]);
-            self.add_hidden_entry(FromEntry::new(qualifier, changed));
+        for (names, scan) in [(OLD_ROW, self.scan_of_old_rows(changed)), (NEW_ROW, changed)] {
+            for name in names {
+                let qualifier = Qualifier::OwnName(vec![self.qualifier_name(Spelling::bare(name))]);
+                self.add_hidden_entry(FromEntry::new(qualifier, scan));
+            }
         }
         for item in items {
             self.select_item(item, &[]);
@@ -71,6 +76,17 @@ impl Planner<'_, '_> {
         match into {
             Some(into) => self.output_into(into, node),
             None => self.create_result(node),
+        }
+    }
+
+    /// A temporary table gets a second SCAN, to which no written value is added.
+    fn scan_of_old_rows(&mut self, changed: NodeId) -> NodeId {
+        let keeps_no_old_value = self.plan.writes.iter().all(|(_, mode)| *mode == WriteMode::Append);
+        match self.plan.nodes[changed].table.clone() {
+            Some(mention) if !mention.table.is_lasting() && !keeps_no_old_value => {
+                self.plan.add_scan(TableMention::implied(mention.table), self.plan.nodes[changed].scope)
+            }
+            _ => changed,
         }
     }
 
@@ -90,22 +106,24 @@ impl Planner<'_, '_> {
             }
         }
         self.plan.nodes[returned].inputs.append(&mut inputs);
-        // An INSERT returns none of the rows that were there.
-        let only_adds = self.plan.writes.iter().all(|(_, mode)| *mode == WriteMode::Append);
+        let all_are = |mode| self.plan.writes.iter().all(|(_, own)| *own == mode);
+        let (only_adds, only_updates) = (all_are(WriteMode::Append), all_are(WriteMode::Update));
         for at in 0..self.plan.nodes[returned].columns.len() {
-            let links = self.plan.nodes[returned].columns[at].reads.links.clone();
-            self.plan.nodes[returned].columns[at]
-                .reads
-                .links
-                .retain(|link| !only_adds || link.node != changed);
-            for link in links {
+            let mut links = Vec::new();
+            for link in std::mem::take(&mut self.plan.nodes[returned].columns[at].reads.links) {
                 let path = &self.plan.nodes[link.node].columns[link.column].path;
-                if let Some(values) = written.get(&table_key(path)).filter(|_| link.node == changed) {
+                let values = written.get(&table_key(path)).filter(|_| link.node == changed);
+                // An INSERT returns none of the rows that were there, and an UPDATE none of the values that it sets.
+                let is_gone = (only_adds && link.node == changed) || (only_updates && values.is_some());
+                if !is_gone {
+                    links.push(link);
+                }
+                if let Some(values) = values {
                     self.plan.spend(values.len());
-                    let values = values.iter().map(|value| value.then(link.role));
-                    self.plan.nodes[returned].columns[at].reads.links.extend(values);
+                    links.extend(values.iter().map(|value| value.then(link.role)));
                 }
             }
+            self.plan.nodes[returned].columns[at].reads.links = links;
         }
     }
 

@@ -6,11 +6,13 @@
 
 use sqlparser::ast::{Delete, FromTable, Statement};
 
+use crate::diagnostic::DiagnosticCode;
+use crate::json::Quoted;
 use crate::registry::{Basis, EndpointKind, Operator, WriteMode};
 use crate::sql::analyse::Planner;
 use crate::sql::catalog::{Alteration, Definition, Renaming};
 use crate::sql::plan::{NodeId, TableMention, TableRef};
-use crate::sql::session::Readers;
+use crate::sql::session::{Content, Readers};
 
 /// `DELETE FROM t`, with nothing that could spare a row.
 fn deletes_every_row(statement: &Statement) -> bool {
@@ -27,6 +29,9 @@ impl Planner<'_, '_> {
         self.note_outer_tables(statement);
         if !self.session.has_temporary_tables() {
             return;
+        }
+        if !statement.is_some_and(deletes_every_row) {
+            self.note_erased_rows();
         }
         let readers =
             if let Some(Statement::CreateView(_)) = statement { Readers::View } else { Readers::Past };
@@ -51,12 +56,38 @@ impl Planner<'_, '_> {
                 self.redirect_writes(&table, &writes);
             }
         }
+        self.note_loads();
+    }
+
+    fn note_loads(&mut self) {
+        if self.plan.nodes.iter().all(|node| node.op != Operator::Scan) {
+            return;
+        }
+        for write in self.plan.nodes.iter().filter(|node| node.op == Operator::Write) {
+            if let Some(mention) = write.table.as_ref().filter(|_| !write.columns.is_empty()) {
+                self.session.note_load(&mention.table, Content::Loaded);
+            }
+        }
+    }
+
+    fn note_erased_rows(&mut self) {
+        for scan in self.plan.nodes.iter().filter(|node| node.op == Operator::Scan) {
+            let Some(TableMention { table, bytes }) = &scan.table else { continue };
+            if matches!(self.session.content(table), Content::Erased(by) if by != self.session.statement()) {
+                let message = format!(
+                    "{} is emptied or made again in a branch, but its earlier sources still count here.",
+                    Quoted(table.name.last().map_or("", |last| &last.text))
+                );
+                self.plan.notes.add(DiagnosticCode::Unsupported, *bytes, message);
+            }
+        }
     }
 
     /// After a temporary table is emptied, its readers get only what is loaded from then on.
     pub(super) fn start_afresh(&mut self, table: TableRef) {
-        let is_surely_emptied = !self.session.may_spare(&table);
-        if is_surely_emptied && self.session.readers(&table).is_some_and(|readers| readers != Readers::View) {
+        if self.session.may_spare(&table) {
+            self.session.note_erasure(&table);
+        } else if self.session.readers(&table).is_some_and(|readers| readers != Readers::View) {
             self.declare_successor(table);
         }
     }
@@ -89,7 +120,9 @@ impl Planner<'_, '_> {
     }
 
     fn redirect_writes(&mut self, old: &TableRef, writes: &[NodeId]) {
+        let content = self.session.content(old);
         let new = self.declare_successor(old.clone());
+        self.session.note_load(&new, content);
         for &write in writes {
             if let Some(mention) = &mut self.plan.nodes[write].table {
                 mention.table = new.clone();

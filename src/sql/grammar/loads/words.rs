@@ -7,6 +7,7 @@ use sqlparser::tokenizer::{Token, TokenWithSpan};
 
 use super::tree::{DeclaredColumn, FieldMatching, Place};
 use crate::limits;
+use crate::sql::grammar::string_value;
 use crate::sql::grammar::words::{Words, is};
 use crate::sql::{Capability, Language};
 
@@ -79,20 +80,11 @@ pub(super) fn parse_anew<T>(
     }
 }
 
-/// The text of a string, however it is quoted.
+/// The text of a string. A path or an option may stand in double quotes also where those make a name.
 pub(super) fn string_of(token: &Token) -> Option<&str> {
     match token {
-        Token::SingleQuotedString(text)
-        | Token::DoubleQuotedString(text)
-        | Token::NationalStringLiteral(text)
-        | Token::EscapedStringLiteral(text)
-        | Token::SingleQuotedRawStringLiteral(text)
-        | Token::DoubleQuotedRawStringLiteral(text)
-        | Token::TripleSingleQuotedString(text)
-        | Token::TripleDoubleQuotedString(text) => Some(text),
-        Token::DollarQuotedString(string) => Some(&string.value),
         Token::Word(word) if word.quote_style == Some('"') => Some(&word.value),
-        _ => None,
+        _ => string_value(token),
     }
 }
 

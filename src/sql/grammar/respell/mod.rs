@@ -172,6 +172,8 @@ impl Speller<'_> {
             K::UNIQUE if language.has(Capability::SelectUnique) && keyword(self.before(at)) == K::SELECT => {
                 self.set(at, Token::make_keyword("DISTINCT"));
             }
+            // The parser has `SELECT TOP` in all dialects, also where that may be a column or a function.
+            K::TOP if !self.is_row_count(at + 1) => self.make_name(at),
             // The parser takes these for calls, also in dialects where they may be columns.
             K::USER | K::SESSION_USER | K::CURRENT_CATALOG | K::LOCALTIME | K::LOCALTIMESTAMP => {
                 let is_reserved =
@@ -199,6 +201,21 @@ impl Speller<'_> {
                 self.replace_sequence(at - 1, at + 2);
             }
             _ => {}
+        }
+    }
+
+    /// Whether what follows TOP is a count.
+    fn is_row_count(&self, at: usize) -> bool {
+        match self.token(at) {
+            _ if self.language.has(Capability::ReservedTop) => true,
+            Token::Number(..) | Token::Placeholder(_) => true,
+            Token::LParen => {
+                matches!(self.token(at + 1), Token::Number(..))
+                    && *self.token(at + 2) == Token::RParen
+                    && matches!(self.token(at + 3), Token::Word(_) | Token::Mul)
+                    && !self.is_one_of(at + 3, &["as", "from", "into"])
+            }
+            _ => false,
         }
     }
 

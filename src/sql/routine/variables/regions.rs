@@ -1,31 +1,44 @@
 //! What the start and the end of a branch, a loop, a handler or a routine do to the variables.
 
 use foldhash::HashMap;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::{Holding, RegionKind, VariableId, Variables};
 use crate::sql::plan::TableRef;
 
 /// What a region has done to one variable.
-pub(super) struct Change {
-    pub before: Holding,
+struct Change {
+    before: Holding,
     /// Every value that it was given, also one that did not last.
-    pub assigned: Option<Holding>,
+    assigned: Option<Holding>,
 }
 
 impl Change {
-    pub(super) fn note(&mut self, value: Option<Holding>) {
-        match (&mut self.assigned, value) {
-            (Some(earlier), Some(value)) => earlier.unite(value),
-            (None, value) => self.assigned = value,
-            (Some(_), None) => {}
-        }
+    fn all_held(&self) -> Vec<Holding> {
+        [&self.before].into_iter().chain(&self.assigned).cloned().collect()
     }
 }
 
 type ByVariable<T> = IndexMap<VariableId, T, foldhash::fast::RandomState>;
 
-pub(super) type Changes = ByVariable<Change>;
+#[derive(Default)]
+pub(super) struct Changes {
+    all: ByVariable<Change>,
+    /// The variables that have changed since the last handler or label. The others hold all their values already.
+    recent: IndexSet<VariableId, foldhash::fast::RandomState>,
+}
+
+impl Changes {
+    pub(super) fn note(&mut self, id: VariableId, before: impl FnOnce() -> Holding, value: Option<Holding>) {
+        self.recent.insert(id);
+        let change = self.all.entry(id).or_insert_with(|| Change { before: before(), assigned: None });
+        match (&mut change.assigned, value) {
+            (Some(earlier), Some(value)) => earlier.unite(value),
+            (None, value) => change.assigned = value,
+            (Some(_), None) => {}
+        }
+    }
+}
 
 pub(super) struct Region {
     pub kind: RegionKind,
@@ -35,10 +48,12 @@ pub(super) struct Region {
     pub hidden: Vec<(String, Option<VariableId>)>,
     /// Of a choice.
     arms: Arms,
-    /// Of an arm: it ends the routine, so nothing after the choice gets its values.
+    /// Of an arm or a routine: it has reached a RETURN, so nothing after that gets its values.
     returns: bool,
     /// Of a handler: it is declared before the statements that it is for.
     runs_later: bool,
+    /// Of a routine: it has such a handler, so any of its statements may be skipped or be the last.
+    has_declared_handler: bool,
     /// Of a loop.
     pub carriers: HashMap<VariableId, TableRef>,
 }
@@ -71,6 +86,7 @@ impl Variables {
             arms: Arms::default(),
             returns: false,
             runs_later: false,
+            has_declared_handler: false,
             carriers: HashMap::default(),
         });
     }
@@ -82,10 +98,19 @@ impl Variables {
         }
     }
 
-    /// Whether the innermost arm, if there is only BEGIN between it and this point, is sure to return.
+    pub(in crate::sql) fn has_else(&self) -> bool {
+        self.regions.last().is_some_and(|choice| choice.arms.has_else)
+    }
+
+    /// Whether no way leads to this point of the innermost region.
+    pub(in crate::sql) fn has_returned(&self) -> bool {
+        self.regions.last().is_some_and(|region| region.returns)
+    }
+
+    /// Whether the innermost arm or routine, if there is only BEGIN between it and this point, is sure to return.
     pub(in crate::sql) fn set_returns(&mut self, returns: bool) {
         if let Some(region) = self.regions.iter_mut().rfind(|region| region.kind != RegionKind::Block) {
-            region.returns = returns && region.kind == RegionKind::Arm;
+            region.returns = returns && matches!(region.kind, RegionKind::Arm | RegionKind::Routine);
         }
     }
 
@@ -94,6 +119,14 @@ impl Variables {
         if let Some(handler) = self.regions.last_mut() {
             handler.runs_later = true;
         }
+        if let Some(routine) = self.regions.iter_mut().rfind(|region| region.kind == RegionKind::Routine) {
+            routine.has_declared_handler = true;
+        }
+    }
+
+    pub(super) fn has_declared_handler(&self) -> bool {
+        let routine = self.regions.iter().rfind(|region| region.kind == RegionKind::Routine);
+        routine.is_some_and(|routine| routine.has_declared_handler)
     }
 
     /// Whether the present statement may run after assignments to the variable that stand later in the text.
@@ -105,7 +138,10 @@ impl Variables {
     /// A handler, or what follows a label, may start after any statement of the present block.
     pub(in crate::sql) fn interrupt_block(&mut self) {
         self.set_returns(false);
-        let held = all_held(self.regions.last().map_or(&self.outermost_changes, |region| &region.changes));
+        let changes =
+            self.regions.last_mut().map_or(&mut self.outermost_changes, |region| &mut region.changes);
+        let recent = std::mem::take(&mut changes.recent);
+        let held: Vec<_> = recent.into_iter().map(|id| (id, changes.all[&id].all_held())).collect();
         for (id, holdings) in held {
             self.widen(id, holdings);
         }
@@ -121,6 +157,9 @@ impl Variables {
 
     /// What a variable held before the choice stays, unless every way through the choice changes it.
     fn join_arms(&mut self, Arms { count, has_else, ends }: Arms) {
+        if has_else && count == 0 {
+            self.set_returns(true);
+        }
         for (id, mut ends) in ends {
             let holding = &mut self.all[id].holding;
             if has_else && ends.len() == count {
@@ -142,7 +181,9 @@ impl Variables {
         }
         match kind {
             // A loop may run no time at all, or be left anywhere.
-            RegionKind::Loop => all_held(&changes).into_iter().for_each(|(id, held)| self.widen(id, held)),
+            RegionKind::Loop => {
+                changes.all.iter().for_each(|(&id, change)| self.widen(id, change.all_held()))
+            }
             RegionKind::Choice => self.join_arms(arms),
             RegionKind::Arm => {
                 if let Some(choice) = self.regions.last_mut().filter(|_| !returns) {
@@ -151,7 +192,7 @@ impl Variables {
             }
             RegionKind::Routine | RegionKind::Block | RegionKind::Dynamic | RegionKind::Handler => {}
         }
-        for (id, Change { before, assigned }) in changes {
+        for (id, Change { before, assigned }) in changes.all {
             let holding = &mut self.all[id].holding;
             match (kind, self.regions.last_mut()) {
                 // To define a routine is not to run it.
@@ -170,12 +211,7 @@ impl Variables {
             }
             let outer =
                 self.regions.last_mut().map_or(&mut self.outermost_changes, |outer| &mut outer.changes);
-            outer.entry(id).or_insert(Change { before, assigned: None }).note(assigned);
+            outer.note(id, || before, assigned);
         }
     }
-}
-
-fn all_held(changes: &Changes) -> Vec<(VariableId, Vec<Holding>)> {
-    let held = |change: &Change| [&change.before].into_iter().chain(&change.assigned).cloned().collect();
-    changes.iter().map(|(&id, change)| (id, held(change))).collect()
 }

@@ -168,7 +168,7 @@ impl Reader<'_> {
         if !piece.is_at_variable(at) {
             // `SET NOCOUNT ON` and the other options of a session.
             let is_option = part.clone().all(|at| !piece.has(at, &Token::Eq));
-            return is_option.then(|| self.pass(piece.bytes(part)));
+            return is_option.then(|| self.show(piece, part));
         }
         let equals = equals_after_variable(piece, at)?;
         let name = piece.ident(at)?;

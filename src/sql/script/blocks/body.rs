@@ -2,11 +2,11 @@
 
 use sqlparser::tokenizer::Token;
 
-use super::constant::string_value;
 use super::embed::Draft;
 use super::heading::{is_foreign, language_in};
 use super::piece::{Part, Piece};
 use super::{Action, Construct, Content, Declared, Open, Reader, Returns, Routine, RoutineKind, Rows};
+use crate::sql::grammar::string_value;
 use crate::sql::language::BlockRule;
 
 /// The form of a body, with the position where it starts.

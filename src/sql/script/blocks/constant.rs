@@ -9,6 +9,7 @@ use super::Content;
 use super::piece::{Part, Piece};
 use crate::limits;
 use crate::sql::Language;
+use crate::sql::grammar::string_value;
 use crate::sql::script::{ByteRange, ParsedStatement, StatementError, StatementSink, read_text};
 
 /// The value of a string, which knows where it stands in the file.
@@ -126,26 +127,6 @@ impl ConstantText {
             )
         };
         ParsedStatement::hand_on_error(whole, StatementError::limit(whole.start, what), sink);
-    }
-}
-
-pub(super) fn string_value(token: &Token) -> Option<&str> {
-    match token {
-        Token::SingleQuotedString(value)
-        | Token::DoubleQuotedString(value)
-        | Token::TripleSingleQuotedString(value)
-        | Token::TripleDoubleQuotedString(value)
-        | Token::SingleQuotedRawStringLiteral(value)
-        | Token::DoubleQuotedRawStringLiteral(value)
-        | Token::TripleSingleQuotedRawStringLiteral(value)
-        | Token::TripleDoubleQuotedRawStringLiteral(value)
-        | Token::NationalStringLiteral(value)
-        | Token::EscapedStringLiteral(value) => Some(value),
-        Token::DollarQuotedString(string) => Some(&string.value),
-        Token::QuoteDelimitedStringLiteral(string) | Token::NationalQuoteDelimitedStringLiteral(string) => {
-            Some(&string.value)
-        }
-        _ => None,
     }
 }
 

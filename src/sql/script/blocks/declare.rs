@@ -196,7 +196,7 @@ impl Reader<'_> {
         match named {
             _ if piece.is(at, "resultset") => {
                 let rows: Option<Rows> = value.map(|value| self.rows(piece, value));
-                (Declared::Cursor { parameters: Vec::new(), rows }, None)
+                (Declared::ResultSet(rows), None)
             }
             _ if piece.is(at, "table") && piece.inside(at + 1).is_some() => {
                 let draft = Draft::new(piece, name).add_word("CREATE").add_word("TABLE").copy(name..name + 1);

@@ -3,10 +3,10 @@
 use sqlparser::ast::Ident;
 use sqlparser::tokenizer::Token;
 
-use super::constant::string_value;
 use super::piece::{Part, Piece};
 use super::{Mode, Parameter, Reader, Returns, Trigger};
 use crate::limits;
+use crate::sql::grammar::string_value;
 use crate::sql::language::BlockRule;
 
 const KINDS: [&str; 9] =

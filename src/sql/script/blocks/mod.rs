@@ -16,6 +16,7 @@ mod loops;
 mod piece;
 mod plsql;
 mod routine;
+mod show;
 mod simple;
 mod step;
 mod transact;

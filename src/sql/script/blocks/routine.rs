@@ -3,11 +3,11 @@
 use sqlparser::tokenizer::Token;
 
 use super::body::Body;
-use super::constant::string_value;
 use super::control::is_label;
 use super::heading::{self, is_foreign, language_in};
 use super::piece::{Part, Piece};
 use super::{Open, Reader, Returns, Routine, RoutineKind, Trigger};
+use crate::sql::grammar::string_value;
 use crate::sql::language::BlockRule;
 
 /// The words that start a body which needs no AS.

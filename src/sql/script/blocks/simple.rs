@@ -4,6 +4,7 @@ use sqlparser::tokenizer::Token;
 
 use super::embed::Draft;
 use super::piece::{Part, Piece};
+use super::show::shows_values;
 use super::{Action, Open, Reader, Rows};
 use crate::sql::language::BlockRule;
 
@@ -73,8 +74,12 @@ impl Reader<'_> {
                 };
                 Action::Evaluate(self.value(piece, when + 1..part.end))
             }
-            word if self.only_steers_or_shows(piece, at, word) => {
-                self.pass_with_subqueries(piece, part);
+            word if shows_values(piece, at, word) => {
+                self.show(piece, part);
+                return Some(());
+            }
+            word if self.only_steers(piece, at, word) => {
+                self.pass(bytes);
                 return Some(());
             }
             _ => return self.bare_call(piece, part),
@@ -84,42 +89,13 @@ impl Reader<'_> {
     }
 
     /// `word` is the one at `at`, in upper case.
-    fn only_steers_or_shows(&self, piece: &Piece, at: usize, word: &str) -> bool {
+    fn only_steers(&self, piece: &Piece, at: usize, word: &str) -> bool {
         match word {
-            "RAISE"
-            | "RAISERROR"
-            | "THROW"
-            | "SIGNAL"
-            | "RESIGNAL"
-            | "RAISE_APPLICATION_ERROR"
-            | "PRINT"
-            | "CLOSE"
-            | "DEALLOCATE" => true,
-            "WAITFOR" => piece.is_any(at + 1, &["delay", "time"]),
+            "CLOSE" | "DEALLOCATE" => true,
             "BEGIN" => self.is_transact && piece.is_any(at + 1, &["tran", "transaction", "distributed"]),
             "NULL" | "COMMIT" | "ROLLBACK" | "SAVE" | "SAVEPOINT" | "MOVE" | "AWAIT" | "CANCEL"
             | "REVERT" | "PRAGMA" => self.is_transact || self.is_in_block(),
             _ => false,
-        }
-    }
-
-    /// In a statement that only steers or shows values, only a subquery can read a table.
-    fn pass_with_subqueries(&mut self, piece: &Piece, part: Part) {
-        let mut subqueries = Vec::new();
-        let mut at = part.start;
-        while at < part.end {
-            if piece.inside(at).is_some() && piece.is_any(at + 1, &["select", "with"]) {
-                subqueries.push(at..piece.after(at));
-                at = piece.after(at);
-            } else {
-                at += 1;
-            }
-        }
-        if subqueries.is_empty() {
-            self.pass(piece.bytes(part));
-        } else {
-            let values = self.values(piece, &subqueries);
-            self.step(piece.bytes(part), Action::Evaluate(values));
         }
     }
 

@@ -23,8 +23,13 @@ pub(in crate::sql) enum Action {
     Arm {
         condition: Option<Embedded>,
     },
-    /// A value that steers or is only shown: of WHILE, UNTIL, EXIT WHEN, ASSERT, PERFORM, RAISE or PRINT.
+    /// A value that steers: of WHILE, UNTIL, EXIT WHEN, ASSERT or PERFORM.
     Evaluate(Embedded),
+    /// PRINT, RAISE, SIGNAL and the like, with each name in it that may be that of a variable.
+    Show {
+        names: Vec<Vec<Ident>>,
+        subqueries: Option<Embedded>,
+    },
     Declare {
         name: Ident,
         declared: Declared,
@@ -184,8 +189,10 @@ pub(in crate::sql) enum Declared {
     Record { like: Option<ObjectName> },
     /// `DECLARE @t TABLE (…)`, as `CREATE TABLE @t (…)`.
     Table(Embedded),
-    /// Also a RESULTSET.
+    /// Its query runs when it is opened.
     Cursor { parameters: Vec<Parameter>, rows: Option<Rows> },
+    /// Snowflake's RESULTSET, whose query runs at once.
+    ResultSet(Option<Rows>),
     /// PL/SQL's `TYPE r IS RECORD (a int, b int)`, or a collection of what `like` names: a record or `t%ROWTYPE`.
     RecordType { like: Option<ObjectName>, fields: Vec<Ident> },
 }
