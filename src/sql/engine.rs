@@ -201,6 +201,7 @@ impl Engine {
             schema: self.default_schema.as_deref().map(NameDefaults::parse_name),
             later_schemas: Vec::new(),
             file_tag: self.file_tag.clone(),
+            stage_tag: String::new(),
         }
     }
 
@@ -236,7 +237,9 @@ impl Engine {
         target: Option<&TargetTable>,
         queries: PlainQueries,
     ) -> ScriptAnalysis<'c> {
-        let session = Session::new(self.language, catalog, self.defaults());
+        let defaults =
+            NameDefaults { stage_tag: super::template::symbol::file_tag(script), ..self.defaults() };
+        let session = Session::new(self.language, catalog, defaults);
         let mut walk = ScriptWalk {
             text,
             language: self.language,

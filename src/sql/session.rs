@@ -26,6 +26,8 @@ pub(super) struct NameDefaults {
     pub later_schemas: Vec<Part>,
     /// In a template, what is added to a table that is only a symbol, as `${source}` differs from file to file.
     pub file_tag: Option<String>,
+    /// What is added to the name of a temporary stage, which no other file can see.
+    pub stage_tag: String,
 }
 
 impl NameDefaults {

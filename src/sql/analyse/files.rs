@@ -9,12 +9,30 @@ use crate::names::location::location_of;
 use crate::registry::{Basis, Dialect, EndpointKind, Operator, Spelling, WriteMode};
 use crate::sql::Capability;
 use crate::sql::catalog::{Definition, Referent};
+use crate::sql::grammar::is_table_version;
 use crate::sql::grammar::loads::{FieldMatching, Place};
 use crate::sql::name::{Name, dotted};
 use crate::sql::plan::{
-    Certainty, ColumnLink, Doubt, NodeId, ScopeId, TableMention, TableRef, UnknownColumns,
+    Certainty, ColumnLink, Doubt, NodeId, PlanColumn, Reads, ScopeId, TableMention, TableRef, UnknownColumns,
 };
 use crate::sql::script::ByteRange;
+
+/// What Snowflake lists of each file of a stage.
+const DIRECTORY_COLUMNS: [&str; 6] = ["RELATIVE_PATH", "SIZE", "LAST_MODIFIED", "MD5", "ETAG", "FILE_URL"];
+
+/// `@DB.SCHEMA.STAGE`
+fn stage_as_path(name: &[Name]) -> String {
+    let keys: Vec<&str> = name.iter().map(|part| part.key.trim_start_matches('@')).collect();
+    format!("@{}", keys.join("."))
+}
+
+/// `/lake/t@v3` and `/lake/t@20240101000000000` are earlier states of the Delta table `/lake/t`.
+fn without_version(path: &str) -> &str {
+    match path.rsplit_once('@') {
+        Some((table, version)) if is_table_version(version) => table,
+        _ => path,
+    }
+}
 
 impl Planner<'_, '_> {
     /// The file that ``parquet.`/Lake/Raw` ``, `'Raw.csv'` or `@stage/raw` names in the place of a table.
@@ -31,7 +49,9 @@ impl Planner<'_, '_> {
             [path] if self.language.is_file(&path.value, path.quote_style) => path,
             _ => return None,
         };
-        Some(self.file_at(&path.value, self.source.bytes_of(parts)))
+        let is_delta = first.value.eq_ignore_ascii_case("delta");
+        let path = if is_delta { without_version(&path.value) } else { &path.value };
+        Some(self.file_at(path, self.source.bytes_of(parts)))
     }
 
     pub(super) fn is_stage(&self, parts: &[&Ident]) -> bool {
@@ -50,53 +70,75 @@ impl Planner<'_, '_> {
     pub(super) fn file_of(&mut self, place: &Place) -> Option<TableMention> {
         let (path, span) = match place {
             Place::Path(path) => (path.value.clone(), path.span),
-            Place::Stage { name, path, span } => (self.path_in_stage(name, path), *span),
+            Place::Stage { name, path, span } => (self.path_in_stage(&Vec::from_iter(name), path), *span),
             Place::Client => return None,
             Place::Unknown => {
                 self.unsupported("A program, or a file whose path is not written out,");
                 return None;
             }
         };
-        let mut file = self.file_at(&path, self.source.bytes_of(&[&Ident::with_span(span, "")]));
-        // The statement says that this is a file, though not which columns it has.
-        let declared = Definition::open(file.table.name.clone(), Basis::Ddl);
-        file.table.definition.get_or_insert_with(|| declared.into());
-        Some(file)
+        Some(self.declared_file(&path, self.source.bytes_of(&[&Ident::with_span(span, "")])))
     }
 
-    /// A stage whose URL is not known stands for itself, as `@DB.SCHEMA.STAGE`.
-    fn path_in_stage(&mut self, stage: &[Ident], path: &str) -> String {
-        let name = self.stage_name(&stage.iter().collect::<Vec<_>>());
-        let known = self.session.catalog.definition(&name);
+    /// The statement says that this is a file, though not which columns it has.
+    fn declared_file(&mut self, path: &str, bytes: Option<ByteRange>) -> TableMention {
+        let mut file = self.file_at(path, bytes);
+        let declared = Definition::open(file.table.name.clone(), Basis::Ddl);
+        file.table.definition.get_or_insert_with(|| declared.into());
+        file
+    }
+
+    /// A stage whose URL is not known stands for itself.
+    pub(super) fn path_in_stage(&mut self, stage: &[&Ident], path: &str) -> String {
+        let (name, found) = self.find_stage(stage);
+        let known = found.definition;
         let root = match known.as_deref().and_then(|known| known.referent.as_ref()) {
             Some(Referent::Url(url)) => url.trim_end_matches('/').to_owned(),
             _ if stage.first().is_some_and(|user| user.value == "~") => "@~".to_owned(),
-            _ => {
-                let full = known.as_deref().map_or(&name, |known| &known.name);
-                let keys: Vec<&str> = full.iter().map(|part| part.key.trim_start_matches('@')).collect();
-                format!("@{}", keys.join("."))
-            }
+            _ => stage_as_path(known.as_deref().map_or(&name, |known| &known.name)),
         };
         format!("{root}/{}", path.trim_start_matches('/'))
     }
 
-    /// A stage may have the name of a table, so the catalog has it with an `@`.
-    fn stage_name(&self, parts: &[&Ident]) -> Vec<Name> {
+    /// Its name, and what that means here. A stage may have the name of a table, so the session has it with an `@`.
+    fn find_stage(&mut self, parts: &[&Ident]) -> (Vec<Name>, TableRef) {
         let marked = format!("@{}", parts.last().map_or("", |last| &last.value));
         let mut spellings: Vec<_> = parts.iter().map(|part| spelling(part)).collect();
         if let Some(last) = spellings.last_mut() {
             last.text = &marked;
         }
-        self.session.defaults.complete(self.language.dialect, &spellings)
+        (self.session.defaults.complete(self.language.dialect, &spellings), self.session.table(&spellings))
     }
 
-    pub(super) fn define_stage(&mut self, name: &ObjectName, url: Option<&str>) {
+    pub(super) fn define_stage(&mut self, name: &ObjectName, url: Option<&str>, is_temporary: bool) {
         self.note_computed_name(name);
-        let name = self.stage_name(&parts_of(name));
-        let referent = url.map(|url| Referent::Url(location_of(url)));
-        self.session
-            .catalog
-            .create(&name, Definition { referent, ..Definition::open(name.clone(), Basis::Ddl) });
+        let (name, earlier) = self.find_stage(&parts_of(name));
+        let mut stage = TableRef::lasting(name.clone(), EndpointKind::Relation);
+        let mut root = url.map(location_of);
+        // ALTER STAGE does not say that its stage is temporary.
+        if is_temporary || (url.is_some() && !earlier.is_lasting()) {
+            stage.home = self.session.scoped_home(EndpointKind::TempTable);
+            root.get_or_insert_with(|| stage_as_path(&name) + &self.session.defaults.stage_tag);
+        }
+        let referent = root.map(Referent::Url);
+        self.session.define(&stage, Definition { referent, ..Definition::open(name, Basis::Ddl) });
+    }
+
+    /// The SCAN of the folder, and the node that has a row for each of its files. No field is a source of that.
+    pub(super) fn list_files(
+        &mut self,
+        folder: &str,
+        bytes: Option<ByteRange>,
+        scope: ScopeId,
+    ) -> (NodeId, NodeId) {
+        let files = self.declared_file(folder, bytes);
+        let scan = self.plan.add_scan(files, scope);
+        let listing = self.plan.add_node(Operator::Project, scope);
+        self.plan.nodes[listing].inputs.push(scan);
+        for name in DIRECTORY_COLUMNS {
+            self.plan.add_column(listing, PlanColumn::new(Some(self.implicit_name(name)), Reads::default()));
+        }
+        (scan, listing)
     }
 
     /// The node that gives the rows of all the files.
@@ -132,7 +174,10 @@ impl Planner<'_, '_> {
         columns: &[Name],
         matching: FieldMatching,
     ) {
-        let fields = self.plan.output_columns(source);
+        let mut fields = self.plan.output_columns(source);
+        // The last columns of a partitioned folder are in none of its files.
+        let partition_count = self.plan.definition(source).map_or(0, |folder| folder.automatic.len());
+        fields.truncate(fields.len().saturating_sub(partition_count));
         let has_positions = matching == FieldMatching::ByPosition && !self.plan.is_open(source);
         if has_positions && fields.len() != columns.len() {
             self.note_column_count(fields.len(), columns.len());

@@ -88,6 +88,10 @@ struct Planner<'s, 'c> {
     routine: RoutineState,
     /// The LOCATION of the table that is about to be defined.
     new_location: Option<String>,
+    /// The query is that of a CREATE VIEW.
+    is_in_view: bool,
+    /// The statement is a MERGE WITH SCHEMA EVOLUTION.
+    may_add_columns: bool,
     /// Of the whole statement or step.
     bytes: ByteRange,
 }
@@ -110,6 +114,8 @@ impl<'s, 'c> Planner<'s, 'c> {
             nesting: Nesting::default(),
             routine: RoutineState::default(),
             new_location: None,
+            is_in_view: false,
+            may_add_columns: false,
             bytes,
         }
     }
@@ -128,6 +134,10 @@ impl<'s, 'c> Planner<'s, 'c> {
             Ok(kind)
         } else if statement::moves_no_data(opening, syntax) {
             Ok(StatementKind::Other)
+        } else if statement::is_change(syntax) {
+            let message =
+                "What this statement changes is not one table, so any data that it moves is missing.";
+            Err(StatementError::not_analysed(bytes.start, message))
         } else {
             let kind = kind_of(&syntax.to_string()).map(|kind| format!(" ({kind})")).unwrap_or_default();
             let message = format!(

@@ -177,12 +177,22 @@ pub(super) struct SelectAliases {
     pub in_aggregates: HashSet<Span>,
 }
 
+/// The `d` of `WITH d AS (SELECT … FROM t) UPDATE d`.
+#[derive(Clone, Copy)]
+pub(super) struct ChangedQuery {
+    pub node: NodeId,
+    /// That of the table which gets the change.
+    pub scan: NodeId,
+}
+
 /// One SELECT, or another construct whose expressions see a list of FROM items.
 #[derive(Default)]
 pub(super) struct Frame {
     /// The node that gets its columns and conditions.
     pub node: NodeId,
     pub scope: ScopeId,
+    /// Of a change whose target is no table.
+    pub changed_query: Option<ChangedQuery>,
     /// The brackets that its expressions stand in.
     pub brackets: Brackets,
     pub entries: Vec<FromEntry>,

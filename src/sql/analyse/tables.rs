@@ -30,6 +30,13 @@ impl Planner<'_, '_> {
             return (cte.node, ScopeItemSource::Scope(cte.scope));
         }
         let (mention, is_stream) = self.table_or_stream(parts);
+        if let Some(Referent::Url(folder)) =
+            mention.table.definition.as_ref().and_then(|known| known.referent.as_ref())
+            && self.language.has(Capability::Stages)
+        {
+            let (scan, listing) = self.list_files(folder, mention.bytes, scope);
+            return (self.with_stream_columns(listing, scope), ScopeItemSource::Scan(scan));
+        }
         if mention.table.definition.is_none() && self.is_dummy_table(parts) {
             let inner = self.plan.scopes.add(Some(scope), ScopeKind::Derived, None);
             return (self.plan.add_node(Operator::Values, inner), ScopeItemSource::Scope(inner));
@@ -108,6 +115,10 @@ impl Planner<'_, '_> {
             last.text = whole;
         }
         let mut table = self.session.table(&spellings);
+        // A catalog's `t` answers to `live.t` too, and proves no such schema.
+        if self.is_in_view && table.definition.as_ref().is_none_or(|known| known.name.len() == 1) {
+            table = self.table_of_pipeline(parts).unwrap_or(table);
+        }
         let referent = table.definition.as_ref().and_then(|known| known.referent.clone());
         let is_stream = matches!(referent, Some(Referent::Table(_)));
         if let Some(Referent::Table(streamed)) = referent {
@@ -144,6 +155,24 @@ impl Planner<'_, '_> {
             );
         }
         (TableMention { table, bytes }, is_stream)
+    }
+
+    /// A view does not show whether it is in a pipeline, where `LIVE.t` is `t`. So that holds only if `t` is known.
+    fn table_of_pipeline(&mut self, parts: &[&Ident]) -> Option<TableRef> {
+        let [schema, name] = parts else { return None };
+        if !self.language.has(Capability::Pipelines) || !schema.value.eq_ignore_ascii_case("live") {
+            return None;
+        }
+        let table = self.session.table(&[spelling(name)]);
+        if table.definition.is_some() {
+            return Some(table);
+        }
+        let message = format!(
+            "LIVE.{0} is {0} in a pipeline, but is taken for a table of the schema live; give a catalog.",
+            name.value
+        );
+        self.plan.notes.add(DiagnosticCode::AmbiguousTable, self.source.bytes_of(parts), message);
+        None
     }
 
     /// The last part of the name, if BigQuery's `t$20240101` or `events_2024*` names only a part of a table.

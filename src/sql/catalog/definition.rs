@@ -13,6 +13,7 @@ pub(in crate::sql) struct Definition {
     /// The catalog gave no positions, so the order of its rows stands in for them.
     pub is_order_assumed: bool,
     /// The columns that the database fills, and that an INSERT without a list may pass over.
+    /// Of a folder, its last columns, which it is partitioned by.
     pub automatic: Vec<Name>,
     /// What DDL says of its structs and arrays. Any change to the table forgets that.
     pub nested: Vec<NestedColumn>,
@@ -23,7 +24,7 @@ pub(in crate::sql) struct Definition {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(in crate::sql) enum Referent {
-    /// That of a stage. It has no secrets.
+    /// That of a stage, or of a stream on one. It has no secrets.
     Url(String),
     /// That of a stream.
     Table(Vec<Name>),

@@ -39,6 +39,15 @@ pub(super) enum Syntax {
     Transfer(Box<loads::Transfer>),
 }
 
+/// Whether this is the `v3` of Delta's `t@v3`, or the time of `t@20240101000000000`.
+pub(super) fn is_table_version(text: &str) -> bool {
+    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    match text.strip_prefix(['v', 'V']) {
+        Some(version) => is_number(version),
+        None => is_number(text) && text.len() == "yyyyMMddHHmmssSSS".len(),
+    }
+}
+
 /// The dot of `list[0]._id`, where the tokenizer has stopped because it expects a number. `rest` follows `last`.
 pub(super) fn refused_period(last: &TokenWithSpan, rest: &str) -> Option<TokenWithSpan> {
     let start = last.span.end;

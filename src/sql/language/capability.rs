@@ -140,6 +140,8 @@ pub(crate) enum Capability {
     RenameUsesDefaultSchema,
     /// An INSERT with too few values fills the first columns. Elsewhere the database must have skipped some.
     ShortInsertFillsFirstColumns,
+    /// The target of a change may be a CTE or a subquery, which passes the change on to its table.
+    TargetMayBeQuery,
     /// `UPDATE x SET … FROM t AS x JOIN …`: the changed table may be one of the FROM items.
     TargetRepeatedInFrom,
     /// `CREATE VIEW v (b Int8, a Int8) AS SELECT a, b` matches the listed columns by name.
@@ -148,6 +150,8 @@ pub(crate) enum Capability {
     // Loads
     /// `FROM OPENROWSET(BULK 'path', …)` reads a file.
     BulkRowsets,
+    /// With LOG ERRORS, the rows that a table refuses go to another.
+    ErrorLogs,
     /// `FROM s INSERT … INSERT …`, `INSERT OVERWRITE DIRECTORY`, and external tables with Hive's clauses.
     HiveStatements,
     /// `SELECT … INTO OUTFILE 'path'` writes a file.

@@ -13,6 +13,8 @@ pub(in crate::sql) enum PivotNaming {
     AggregateFirst,
     /// `a`, and `a_total` only if there is a second aggregate.
     AggregateIfSeveral,
+    /// `a_total`, where any value is printed as the database does, and a name that is taken gets a number.
+    Printed,
 }
 
 /// How many digits a shard's name ends in: a day, as in `events_20240101`, or an hour.
@@ -69,6 +71,7 @@ impl Language {
         match self.dialect.family() {
             "bigquery" => PivotNaming::AggregateFirst,
             "databricks" | "spark" => PivotNaming::AggregateIfSeveral,
+            "duckdb" => PivotNaming::Printed,
             "oracle" | "snowflake" | "teradata" => PivotNaming::Literal,
             _ => PivotNaming::Text,
         }

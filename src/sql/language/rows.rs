@@ -157,6 +157,7 @@ pub(super) static ROWS: &[Row] = &[
             OutputArgumentsAreMarked,
             StringAliasesFirst,
             TableVariables,
+            TargetMayBeQuery,
             TargetRepeatedInFrom,
             TriggersHaveTables,
             TypeMethods,
@@ -192,6 +193,7 @@ pub(super) static ROWS: &[Row] = &[
         usual_schema: "public",
         values_column_prefix: "column",
         capabilities: &[
+            ErrorLogs,
             ImplicitRecursion,
             IntoNamesVariables,
             NestedJoins,
@@ -200,6 +202,7 @@ pub(super) static ROWS: &[Row] = &[
             RecordsAsRows,
             RoundSubscripts,
             SelectUnique,
+            TargetMayBeQuery,
         ],
     },
     Row {

@@ -15,6 +15,9 @@ const WINDOW_BYTES: usize = 16 << 10;
 /// The end of a window may have cut a token short. So its last tokens are left for the next window.
 const DOUBTFUL_TOKENS: usize = 16;
 
+/// MySQL runs what stands in a comment that opens so.
+const CODE_COMMENT: &str = "/*!";
+
 /// A token with its bytes in the whole text.
 #[derive(Clone)]
 pub(super) struct LocatedToken {
@@ -87,6 +90,9 @@ impl<'t> Lexer<'t> {
             tokens.clear();
             tokens.reserve(window.len().min(WINDOW_BYTES));
             let outcome = Tokenizer::new(self.syntax, window).tokenize_with_location_into_buf(&mut tokens);
+            if self.syntax.supports_multiline_comment_hints() && window.contains(CODE_COMMENT) {
+                place_code_of_comments(&mut tokens, window);
+            }
             if outcome.is_err()
                 && let Some(last) = tokens.last()
                 && let length = ByteOffsets::new(window, 0).of(last.span.end)
@@ -166,6 +172,28 @@ impl Iterator for Lexer<'_> {
     }
 }
 
+/// The tokenizer counts the columns in `/*!50003 code */` as if the code began where the comment does.
+fn place_code_of_comments(tokens: &mut [TokenWithSpan], window: &str) {
+    let mut offsets = ByteOffsets::new(window, 0);
+    let mut comment_end = 0;
+    let mut first_line = 0;
+    let mut shift = 0;
+    for TokenWithSpan { span, .. } in tokens {
+        let offset = offsets.of(span.start);
+        if offset >= comment_end {
+            let Some(code) = window[offset..].strip_prefix(CODE_COMMENT) else { continue };
+            comment_end = offset + CODE_COMMENT.len() + code.find("*/").unwrap_or(code.len());
+            first_line = span.start.line;
+            shift = CODE_COMMENT.len() + code.bytes().take_while(u8::is_ascii_digit).count();
+        }
+        for location in [&mut span.start, &mut span.end] {
+            if location.line == first_line {
+                location.column += shift as u64;
+            }
+        }
+    }
+}
+
 /// How many tokens of a window, and how many bytes, would be the same if the window went on.
 fn sure_part(tokens: &[TokenWithSpan], window: &str) -> Option<(usize, usize)> {
     let last = tokens.iter().rposition(|token| !is_blank(token))?;
@@ -176,7 +204,8 @@ fn sure_part(tokens: &[TokenWithSpan], window: &str) -> Option<(usize, usize)> {
     let count = candidates.iter().rposition(may_end)? + 1;
     let length = ByteOffsets::new(window, 0).of(tokens[count - 1].span.end);
     // MySQL's `/*!40101 SET NAMES utf8 */` gives tokens too, but cannot be entered in the middle.
-    let is_within_hint = window[..length].rsplit_once("/*!").is_some_and(|(_, after)| !after.contains("*/"));
+    let is_within_hint =
+        window[..length].rsplit_once(CODE_COMMENT).is_some_and(|(_, after)| !after.contains("*/"));
     (!is_within_hint).then_some((count, length))
 }
 
@@ -212,6 +241,17 @@ mod tests {
 
     use super::*;
 
+    #[test]
+    fn the_code_in_a_comment_has_its_own_bytes() {
+        let text = "/*!50001 CREATE*/ /*!*/ /*M!100100 VIEW é AS\n SELECT '/*!1' */ /*! x*/, y";
+        let tokens = Lexer::new(text, &MySqlDialect {}, 0).map(|token| token.ok().unwrap());
+        let found: Vec<_> = tokens
+            .filter(|token| !token.is_blank())
+            .map(|token| &text[token.bytes.start..token.bytes.end])
+            .collect();
+        assert_eq!(found, ["CREATE", "VIEW", "é", "AS", "SELECT", "'/*!1'", "x", ",", "y"]);
+    }
+
     /// The expected tokens are those of sqlparser on the whole text.
     #[test]
     fn windows_change_no_token() {
@@ -227,7 +267,8 @@ mod tests {
             while text.len() < 40 * WINDOW_BYTES {
                 text += pieces.get(random.usize(..=pieces.len())).unwrap_or(&special);
             }
-            let whole = Tokenizer::new(syntax, &text).tokenize_with_location().unwrap();
+            let mut whole = Tokenizer::new(syntax, &text).tokenize_with_location().unwrap();
+            place_code_of_comments(&mut whole, &text);
             let expected = whole.into_iter().filter(|token| !is_blank(token));
             let tokens = Lexer::new(&text, syntax, 0).map(|token| token.ok().unwrap().token);
             assert!(tokens.filter(|token| !is_blank(token)).eq(expected));

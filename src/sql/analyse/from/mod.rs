@@ -3,6 +3,7 @@
 mod file_function;
 mod join;
 mod pivot;
+mod printed_names;
 mod table_function;
 
 use sqlparser::ast::{

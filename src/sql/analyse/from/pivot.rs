@@ -6,6 +6,7 @@ use sqlparser::ast::{
 };
 
 use super::file_function::expression_of;
+use super::printed_names::{Repeats, printed_name};
 use super::{ItemPosition, Unaliased};
 use crate::registry::{Join, Operator, Role, Spelling};
 use crate::sql::Name;
@@ -36,7 +37,7 @@ pub(super) struct Unpivot<'p> {
 }
 
 /// The items of `(a, b)`, or the one of `a`.
-fn items(expression: &Expr) -> &[Expr] {
+pub(super) fn items(expression: &Expr) -> &[Expr] {
     match unbracketed(expression) {
         Expr::Tuple(items) => items,
         only => std::slice::from_ref(only),
@@ -138,12 +139,18 @@ impl Planner<'_, '_> {
             self.plan.nodes[node].shape.unknown = UnknownColumns::MadeFrom(links.collect());
             return self.unsupported("A PIVOT without a list of values");
         };
+        let mut repeats = Repeats::default();
         for value in values {
             for (aggregate, cell) in aggregates.iter().zip(&cells) {
                 if self.plan.is_too_large() {
                     return;
                 }
-                let name = self.pivoted_name(value, aggregate.alias.as_ref(), cells.len());
+                let name = if self.language.pivot_naming() == PivotNaming::Printed {
+                    printed_name(value, aggregate, cells.len())
+                        .map(|text| self.free_name(&text, node, &mut repeats))
+                } else {
+                    self.pivoted_name(value, aggregate.alias.as_ref(), cells.len())
+                };
                 if name.is_none() {
                     self.unsupported("The name of a column that PIVOT makes");
                 }

@@ -110,14 +110,20 @@ impl Planner<'_, '_> {
             self.unsupported("What a variable passes on");
             return Vec::new();
         }
+        let query = self.frame().changed_query;
         let mut path = &parts[..];
         if let Some((length, entry)) = self.find_qualifier(&parts, parts.len()) {
-            if !self.have_same_table(self.scope.entry(entry).node, write) {
+            let owner = self.scope.entry(entry).node;
+            if !query.map_or(self.have_same_table(owner, write), |query| query.node == owner) {
                 self.unsupported("An UPDATE of a second table");
                 return Vec::new();
             }
             path = &parts[length..];
         }
-        path.iter().map(|part| self.name(part)).collect()
+        let path: ColumnPath = path.iter().map(|part| self.name(part)).collect();
+        match query {
+            Some(query) => self.path_through(query, &path),
+            None => path,
+        }
     }
 }

@@ -63,11 +63,13 @@ impl Planner<'_, '_> {
         kind
     }
 
-    /// Adds the WRITE of the frame's FROM item at `index`, if that is a table.
+    /// Adds the WRITE of the frame's FROM item at `index`, if that is a table or stands for one.
     pub(super) fn write_to_entry(&mut self, index: usize, mode: WriteMode) -> Option<NodeId> {
         let scan = self.frame().entries.get(index)?.node;
+        let Some(mention) = self.plan.nodes[scan].table.clone() else {
+            return self.write_through(scan, None, mode);
+        };
         self.detach_scan(scan);
-        let mention = self.plan.nodes[scan].table.clone()?;
         Some(self.plan.add_write(mention, mode, self.scope.innermost().node))
     }
 

@@ -57,6 +57,7 @@ impl Planner<'_, '_> {
         };
         self.note_computed_name(name);
         let mention = self.new_table(&parts_of(name), kind);
+        self.is_in_view = true;
         let source = self.defining_query(query);
         let listed = columns.iter().map(|ViewColumnDef { name, data_type: _, options: _ }| self.name(name));
         let listed: Vec<Name> = listed.collect();

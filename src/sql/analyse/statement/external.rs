@@ -57,8 +57,14 @@ impl Planner<'_, '_> {
         let Some((table, columns)) = self.plan.definitions.last().cloned() else { return };
         let scope = self.plan.scopes.add(None, ScopeKind::Statement, None);
         let table = TableMention::implied(table);
+        let mut partitions = partitions.to_vec();
+        if let Some(Expr::Array(listed)) = option(create, &["partitioned_by"]) {
+            // Iceberg's `day(ts)` is no column.
+            let names = listed.elem.iter().filter_map(text_of).map(|name| self.implicit_name(name));
+            partitions.extend(names.filter(|name| columns.contains(name)));
+        }
         if create.query.is_some() || create.clone.is_some() {
-            return self.store_in(table, &place, scope);
+            return self.store_in(table, &place, &partitions, scope);
         }
         let source = self.read_files(&[place], scope);
         let stored: Vec<Name> = columns.into_iter().filter(|column| !partitions.contains(column)).collect();
@@ -72,13 +78,24 @@ impl Planner<'_, '_> {
             self.note_unknown_columns(&table);
         }
         let write = self.show_file(table, source, &stored, matching(create));
-        self.fill_from_file(write, source, partitions, FieldMatching::ByName);
+        self.fill_from_file(write, source, &partitions, FieldMatching::ByName);
     }
 
-    fn store_in(&mut self, table: TableMention, place: &Place, scope: ScopeId) {
+    fn store_in(&mut self, table: TableMention, place: &Place, partitions: &[Name], scope: ScopeId) {
         if let Some(file) = self.file_of(place) {
+            // Only formats that are read by name, such as Delta, have a partition column before any other.
+            let are_last = table
+                .table
+                .definition
+                .as_ref()
+                .is_some_and(|known| known.column_names().ends_with(partitions));
             let rows = self.plan.add_scan(table, scope);
-            self.create_from(file, WriteMode::Create, rows);
+            self.write_files(
+                file,
+                WriteMode::Create,
+                rows,
+                if are_last { partitions.to_vec() } else { Vec::new() },
+            );
         }
     }
 
@@ -97,9 +114,9 @@ impl Planner<'_, '_> {
             let (source, _) = self.query(query, Some(scope), ScopeKind::Query);
             self.create_renamed(table, source, listed);
             let Some((table, _)) = self.plan.definitions.last().cloned() else { return };
-            return places
-                .iter()
-                .for_each(|place| self.store_in(TableMention::implied(table.clone()), place, scope));
+            return places.iter().for_each(|place| {
+                self.store_in(TableMention::implied(table.clone()), place, &partitions, scope)
+            });
         }
         let source = self.read_files(places, scope);
         if listed.is_empty() {

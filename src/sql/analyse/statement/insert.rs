@@ -63,7 +63,11 @@ impl Planner<'_, '_> {
             return Some(StatementKind::Insert);
         }
         let name = match table {
-            TableObject::TableName(name) if multi_table_insert_type.is_none() => name,
+            TableObject::TableName(name)
+                if multi_table_insert_type.is_none() && !self.is_changed_cte(name) =>
+            {
+                name
+            }
             TableObject::TableName(_) | TableObject::TableFunction(_) | TableObject::TableQuery(_) => {
                 return None;
             }

@@ -1,5 +1,7 @@
 //! MERGE.
 
+use std::sync::Arc;
+
 use sqlparser::ast::{
     Merge, MergeAction, MergeClause, MergeClauseKind, MergeInsertExpr, MergeInsertKind, MergeUpdateExpr,
     MergeUpdateKind, ObjectName, Values,
@@ -10,10 +12,20 @@ use crate::registry::{Join, Operator, Role, StatementKind, WriteMode};
 use crate::sql::analyse::Planner;
 use crate::sql::analyse::from::ItemPosition;
 use crate::sql::analyse::syntax::last_part;
-use crate::sql::plan::{Certainty, ColumnLink, Doubt, NodeId, PlanColumn};
+use crate::sql::catalog::Alteration;
+use crate::sql::plan::{Certainty, ColumnLink, Doubt, NodeId, PlanColumn, TableRef};
 
 /// The frame's entry for the target of `MERGE INTO target USING source`. The others are the source.
 const TARGET: usize = 0;
+
+/// `UPDATE SET *` or `INSERT *`
+fn copies_row(clause: &MergeClause) -> bool {
+    matches!(
+        clause.action,
+        MergeAction::Insert(MergeInsertExpr { kind: MergeInsertKind::Wildcard, .. })
+            | MergeAction::Update(MergeUpdateExpr { kind: MergeUpdateKind::Wildcard, .. })
+    )
+}
 
 impl Planner<'_, '_> {
     pub(super) fn merge(&mut self, merge: &Merge, reader: ReturnedTo) -> Option<StatementKind> {
@@ -24,15 +36,41 @@ impl Planner<'_, '_> {
         let target = target.node;
         self.add_factor(source, ItemPosition::new(scope, Join::Full));
         let write = self.write_to_entry(TARGET, WriteMode::Merge)?;
+        let evolving = if self.may_add_columns { self.open_target(write) } else { None };
         self.add_condition(on, Role::Join);
         for clause in clauses {
             self.merge_clause(clause, write);
         }
+        if let Some(table) = evolving {
+            self.add_written_columns(&table, write, clauses.iter().any(copies_row));
+        }
         if let Some(items) = self.returned_items(reader, None, output.as_ref()) {
             self.show_sides(MergeClauseKind::Matched);
+            self.note_output_of_query();
             self.return_rows(items, target);
         }
         Some(StatementKind::Merge)
+    }
+
+    /// Lets the WRITE take any column, and gives its table as it was.
+    fn open_target(&mut self, write: NodeId) -> Option<TableRef> {
+        let table = &mut self.plan.nodes[write].table.as_mut()?.table;
+        let before = table.clone();
+        if let Some(definition) = &mut table.definition {
+            Arc::make_mut(definition).is_open = true;
+        }
+        Some(before)
+    }
+
+    /// With SCHEMA EVOLUTION, the table has every written column from now on.
+    fn add_written_columns(&mut self, table: &TableRef, write: NodeId, has_star: bool) {
+        let written = self.plan.nodes[write].columns.iter().filter_map(|column| column.path.first());
+        let mut changes: Vec<_> = written.cloned().map(Alteration::Add).collect();
+        let mut sources = self.scope.innermost().entries.iter().skip(TARGET + 1);
+        if has_star && sources.any(|source| self.plan.is_open(source.node)) {
+            changes.push(Alteration::Unknown);
+        }
+        self.session.alter(table, &changes);
     }
 
     /// A clause for rows that match nothing sees only the side that has them.
@@ -86,6 +124,9 @@ impl Planner<'_, '_> {
         let Some(row) = row else { return };
         self.plan.use_all_columns(row, None);
         let columns = match listed {
+            [] if self.frame().changed_query.is_some() => {
+                return self.unsupported("An INSERT into a query without a list of columns");
+            }
             [] => self.unlisted_columns(write, row),
             listed => Some(self.assigned_paths(write, listed)),
         };

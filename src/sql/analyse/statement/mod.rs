@@ -9,6 +9,7 @@ mod assignment;
 mod change;
 mod create;
 mod create_table;
+mod error_log;
 mod external;
 mod harmless;
 mod insert;
@@ -21,6 +22,7 @@ mod settings;
 mod shared_rows;
 mod snapshot;
 mod temporary;
+mod through_query;
 mod transfer;
 mod update;
 mod upsert;
@@ -41,6 +43,14 @@ pub(super) fn only_changes_rows(statement: &Statement) -> bool {
         statement,
         Statement::Insert(_) | Statement::Update(_) | Statement::Delete(_) | Statement::Merge(_)
     )
+}
+
+/// Also if a WITH stands before it.
+pub(super) fn is_change(statement: &Statement) -> bool {
+    match statement {
+        Statement::Query(query) => change_in(&query.body).is_some(),
+        other => only_changes_rows(other),
+    }
 }
 
 impl Planner<'_, '_> {

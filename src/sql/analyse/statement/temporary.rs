@@ -4,7 +4,7 @@
 //! that has been read changes, the changing statement declares a new table of the same name, and the rows of
 //! the old one are carried over into that.
 
-use sqlparser::ast::{Delete, FromTable, Statement};
+use sqlparser::ast::{Delete, FromTable, Statement, TableFactor};
 
 use crate::diagnostic::DiagnosticCode;
 use crate::json::Quoted;
@@ -20,7 +20,7 @@ fn deletes_every_row(statement: &Statement) -> bool {
         return false;
     };
     let (FromTable::WithFromKeyword(from) | FromTable::WithoutKeyword(from)) = from;
-    matches!(&from[..], [only] if only.joins.is_empty())
+    matches!(&from[..], [only] if only.joins.is_empty() && matches!(only.relation, TableFactor::Table { .. }))
 }
 
 impl Planner<'_, '_> {

@@ -35,10 +35,20 @@ impl Planner<'_, '_> {
             Transfer::Load(load) => self.load(load, scope),
             Transfer::Unload(unload) => self.unload(unload, scope),
             Transfer::CopyFiles { from, to } => self.copy_files(from, to, scope),
-            Transfer::Stage { name, url } => {
-                self.define_stage(name, url.as_deref());
+            Transfer::Stage { name, url, is_temporary } => {
+                self.define_stage(name, url.as_deref(), *is_temporary);
                 return StatementKind::Other;
             }
+            Transfer::StageStream { name, stage } => {
+                self.define_stage_stream(name, stage);
+                return StatementKind::Other;
+            }
+            Transfer::EvolvingMerge(merge) => {
+                self.may_add_columns = true;
+                self.change_returning_to(ReturnedTo::Client, merge, scope);
+                return StatementKind::Merge;
+            }
+            Transfer::LoggedChange(logged) => return self.logged_change(logged, scope),
             Transfer::Stream { name, table } => {
                 self.define_stream(name, table);
                 return StatementKind::Other;
@@ -189,8 +199,34 @@ impl Planner<'_, '_> {
             UnloadedRows::Table(name, listed) => self.columns_of_table(name, listed, scope),
         };
         match self.file_of(&unload.to) {
-            Some(file) => self.create_from(file, unload.mode, source),
+            Some(file) => self.write_files(file, unload.mode, source, self.names(&unload.partition_columns)),
             None => self.create_result(source),
+        }
+    }
+
+    /// A reader finds the partition columns after all others, and only by their names.
+    pub(super) fn write_files(
+        &mut self,
+        folder: TableMention,
+        mode: WriteMode,
+        source: NodeId,
+        partitioned_by: Vec<Name>,
+    ) {
+        let mut columns = self.columns_of_query(source);
+        let mut partitions = Vec::new();
+        for name in partitioned_by {
+            self.plan.spend(columns.len());
+            if !self.plan.is_too_large()
+                && let Some(at) = columns.iter().position(|column| column.name == name)
+            {
+                columns[at..].rotate_left(1);
+                partitions.push(Alteration::MakeAutomatic(name));
+            }
+        }
+        let table = folder.table.clone();
+        self.create_with(folder, mode, source, columns);
+        if !partitions.is_empty() {
+            self.session.alter(&table, &partitions);
         }
     }
 
@@ -233,6 +269,15 @@ impl Planner<'_, '_> {
             ..columns.unwrap_or_else(|| Definition::open(Vec::new(), Basis::Usage))
         };
         self.session.define(&stream, definition);
+    }
+
+    fn define_stage_stream(&mut self, name: &ObjectName, stage: &ObjectName) {
+        self.note_computed_name(name);
+        self.note_computed_name(stage);
+        let stream = self.new_table(&parts_of(name), EndpointKind::Stream).table;
+        let referent = Some(Referent::Url(self.path_in_stage(&parts_of(stage), "")));
+        self.session
+            .define(&stream, Definition { referent, ..Definition::open(stream.name.clone(), Basis::Ddl) });
     }
 
     fn move_partitions(&mut self, from: &ObjectName, to: &ObjectName, is_exchange: bool, scope: ScopeId) {

@@ -29,6 +29,13 @@ fn bare_name(item: &TableWithJoins) -> Option<&ObjectName> {
     }
 }
 
+fn first_column(assignment: &Assignment) -> Option<&ObjectName> {
+    match &assignment.target {
+        AssignmentTarget::ColumnName(column) => Some(column),
+        AssignmentTarget::Tuple(columns) => columns.first(),
+    }
+}
+
 impl Planner<'_, '_> {
     pub(super) fn update(&mut self, update: &Update, reader: ReturnedTo) -> Option<StatementKind> {
         let Update {
@@ -58,12 +65,16 @@ impl Planner<'_, '_> {
         if others.is_empty() && self.frame().entries.len() > 1 {
             self.assign_across_join(assignments)?;
         } else {
-            let write = self.write_to_entry(changed, WriteMode::Update)?;
+            let write = self.write_to_entry(changed, WriteMode::Update).or_else(|| {
+                let query = self.frame().entries.get(changed)?.node;
+                self.write_through(query, assignments.first().and_then(first_column), WriteMode::Update)
+            })?;
             self.assign(write, assignments);
         }
         self.choose_rows(selection.as_ref(), order_by);
         if let Some(items) = self.returned_items(reader, returning.as_deref(), output.as_ref()) {
             let scan = self.frame().entries.get(changed)?.node;
+            self.note_output_of_query();
             self.return_rows(items, scan);
         }
         Some(StatementKind::Update)
@@ -93,10 +104,7 @@ impl Planner<'_, '_> {
     fn assign_across_join(&mut self, assignments: &[Assignment]) -> Option<()> {
         let mut writes = HashMap::default();
         for assignment in assignments {
-            let column = match &assignment.target {
-                AssignmentTarget::ColumnName(column) => column,
-                AssignmentTarget::Tuple(columns) => columns.first()?,
-            };
+            let column = first_column(assignment)?;
             let owners = self.possible_owners(column);
             let owner = owners.first().copied().unwrap_or_default();
             let write = match writes.get(&owner) {
@@ -235,7 +243,7 @@ impl Planner<'_, '_> {
     fn find_or_add_changed_entry(&mut self, name: &ObjectName) -> Option<usize> {
         let found = self.find_changed_entry(name);
         // MySQL has no such DELETE, so there the name is a modifier that is not known.
-        if found.is_some() || self.language.has(Capability::ChangeModifiers) {
+        if found.is_some() || self.language.has(Capability::ChangeModifiers) || self.is_changed_cte(name) {
             return found;
         }
         let mention = self.named_table(name);

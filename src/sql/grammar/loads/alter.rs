@@ -4,7 +4,7 @@ use sqlparser::ast::ObjectName;
 use sqlparser::keywords::Keyword as K;
 use sqlparser::parser::Parser;
 
-use super::objects::{if_not_exists, stage};
+use super::objects::{StageAction, if_not_exists, stage};
 use super::tree::{Load, LoadedRows, Transfer};
 use super::words::{Parsed, column_list, outer_keywords, place, skip_all, skip_to, string_of};
 use crate::registry::WriteMode;
@@ -16,7 +16,7 @@ use crate::sql::{Capability, Language};
 pub(super) fn alter(parser: &mut Parser<'_>, language: Language) -> Parsed<Option<Syntax>> {
     if parser.takes("STAGE") {
         _ = parser.takes("IF EXISTS");
-        return stage(parser, false);
+        return stage(parser, StageAction::Alter);
     }
     if parser.takes("PIPE|STREAM") || parser.takes("EXTERNAL|DYNAMIC TABLE") {
         skip_to(parser, "RENAME|SWAP|ADD|DROP");

@@ -32,7 +32,10 @@ fn unloaded_rows(parser: &mut Parser<'_>) -> Parsed<UnloadedRows> {
 
 fn unload(rows: UnloadedRows, to: Place, options: &FileOptions) -> Syntax {
     let mode = if options.overwrites { WriteMode::Overwrite } else { WriteMode::Create };
-    if options.only_checks { Syntax::MovesNoData } else { Transfer::Unload(Unload { rows, to, mode }).into() }
+    let partition_columns =
+        if options.stores_partitions { Vec::new() } else { options.partition_columns.clone() };
+    let unload = Unload { rows, to, mode, partition_columns };
+    if options.only_checks { Syntax::MovesNoData } else { Transfer::Unload(unload).into() }
 }
 
 /// What follows COPY in PostgreSQL, Redshift and DuckDB.
@@ -69,6 +72,10 @@ pub(super) fn copy_into(parser: &mut Parser<'_>, language: Language) -> Parsed<S
         skip_to(parser, "FROM");
         expect(parser, "FROM")?;
         let rows = unloaded_rows(parser)?;
+        // Snowflake partitions by an expression, and the files keep every column.
+        if parser.takes("PARTITION BY") {
+            parser.skip_item();
+        }
         return Ok(unload(rows, to, &FileOptions::read(parser, language)));
     }
     let table = parser.parse_object_name(false)?;

@@ -151,6 +151,7 @@ fn branch(parser: &mut Parser<'_>, language: Language) -> Parsed<Branch> {
         rows,
         to: to.unwrap_or(super::Place::Unknown),
         mode: WriteMode::Overwrite,
+        partition_columns: Vec::new(),
     }))
 }
 
@@ -175,7 +176,8 @@ pub(super) fn into_outfile(parser: &mut Parser<'_>, language: Language) -> Parse
     let to = place(parser, language);
     skip_to(parser, "FROM");
     let query = parse_anew([before, rest(parser)].concat(), language, |parser| parser.parse_query())?;
+    let rows = UnloadedRows::Query(query);
     Ok(Some(
-        Transfer::Unload(Unload { rows: UnloadedRows::Query(query), to, mode: WriteMode::Create }).into(),
+        Transfer::Unload(Unload { rows, to, mode: WriteMode::Create, partition_columns: Vec::new() }).into(),
     ))
 }

@@ -3,6 +3,7 @@
 //! Each warehouse has dozens of options for them. Only those that bear on lineage are read.
 
 mod alter;
+mod changes;
 mod copy;
 mod inserts;
 mod objects;
@@ -107,6 +108,16 @@ fn refuse_second_statement(parser: &mut Parser<'_>, end: usize) -> Parsed<()> {
 fn read_any(parser: &mut Parser<'_>, language: Language) -> Parsed<Option<Syntax>> {
     if language.has(Capability::Pipelines)
         && let Some(syntax) = pipelines::read(parser, language)?
+    {
+        return Ok(Some(syntax));
+    }
+    if language.has(Capability::Pipelines)
+        && let Some(syntax) = changes::evolving_merge(parser)?
+    {
+        return Ok(Some(syntax));
+    }
+    if language.has(Capability::ErrorLogs)
+        && let Some(syntax) = changes::logged_change(parser, language)?
     {
         return Ok(Some(syntax));
     }

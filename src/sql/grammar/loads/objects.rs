@@ -34,7 +34,7 @@ pub(super) fn create(parser: &mut Parser<'_>, language: Language) -> Parsed<Opti
         return Ok(has_path(&table).then(|| Transfer::ExternalTable(table).into()));
     } else if parser.takes("STAGE") || parser.takes("EXTERNAL DATA SOURCE") {
         _ = if_not_exists(parser);
-        return stage(parser, true);
+        return stage(parser, if is_temporary { StageAction::CreateTemporary } else { StageAction::Create });
     } else if language.has(Capability::Stages) && parser.takes("STREAM") {
         return stream(parser);
     } else if parser.takes("PIPE") {
@@ -101,8 +101,15 @@ fn clone(parser: &mut Parser<'_>, builder: CreateTableBuilder) -> Parsed<CreateT
         .location(location.as_ref().and_then(string_of).map(str::to_owned)))
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum StageAction {
+    Create,
+    CreateTemporary,
+    Alter,
+}
+
 /// The name and options of CREATE STAGE or ALTER STAGE.
-pub(super) fn stage(parser: &mut Parser<'_>, is_new: bool) -> Parsed<Option<Syntax>> {
+pub(super) fn stage(parser: &mut Parser<'_>, action: StageAction) -> Parsed<Option<Syntax>> {
     let name = parser.parse_object_name(false)?;
     if parser.takes("CLONE|RENAME") {
         return Ok(None);
@@ -113,13 +120,21 @@ pub(super) fn stage(parser: &mut Parser<'_>, is_new: bool) -> Parsed<Option<Synt
             url = string_of(&parser.next_token().token).map(str::to_owned);
         }
     }
-    Ok(Some(if is_new || url.is_some() { Transfer::Stage { name, url }.into() } else { Syntax::MovesNoData }))
+    if action == StageAction::Alter && url.is_none() {
+        return Ok(Some(Syntax::MovesNoData));
+    }
+    Ok(Some(Transfer::Stage { name, url, is_temporary: action == StageAction::CreateTemporary }.into()))
 }
 
 fn stream(parser: &mut Parser<'_>) -> Parsed<Option<Syntax>> {
     _ = if_not_exists(parser);
     let name = parser.parse_object_name(false)?;
     skip_to(parser, "ON");
+    if parser.takes("ON STAGE") {
+        let stage = parser.parse_object_name(false)?;
+        skip_all(parser);
+        return Ok(Some(Transfer::StageStream { name, stage }.into()));
+    }
     if !parser.takes("ON TABLE|VIEW") && !parser.takes("ON EXTERNAL|DYNAMIC|EVENT|ICEBERG TABLE") {
         return Ok(None);
     }

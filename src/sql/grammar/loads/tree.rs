@@ -19,6 +19,12 @@ pub(in crate::sql) enum Transfer {
     Stage {
         name: ObjectName,
         url: Option<String>,
+        is_temporary: bool,
+    },
+    /// `CREATE STREAM name ON STAGE stage`
+    StageStream {
+        name: ObjectName,
+        stage: ObjectName,
     },
     /// `CREATE STREAM name ON TABLE table`
     Stream {
@@ -37,6 +43,9 @@ pub(in crate::sql) enum Transfer {
     },
     PipelineTable(PipelineTable),
     ApplyChanges(ApplyChanges),
+    /// `MERGE WITH SCHEMA EVOLUTION`
+    EvolvingMerge(Statement),
+    LoggedChange(LoggedChange),
 }
 
 /// Where rows come from or go to, outside the tables.
@@ -126,6 +135,8 @@ pub(in crate::sql) struct Unload {
     pub rows: UnloadedRows,
     pub to: Place,
     pub mode: WriteMode,
+    /// The columns whose values are in the names of folders, and not in the files.
+    pub partition_columns: Vec<Ident>,
 }
 
 pub(in crate::sql) enum UnloadedRows {
@@ -196,4 +207,11 @@ pub(in crate::sql) struct ApplyChanges {
     pub excepted: Vec<Ident>,
     /// `STORED AS SCD TYPE 2`
     pub keeps_history: bool,
+}
+
+/// Oracle's `change LOG ERRORS INTO log (tag)`.
+pub(in crate::sql) struct LoggedChange {
+    pub change: Statement,
+    pub log: Option<ObjectName>,
+    pub tag: Option<Expr>,
 }

@@ -149,6 +149,10 @@ pub(super) struct FileOptions {
     /// A JSONPaths file says which field fills which column.
     pub has_field_map: bool,
     pub has_condition: bool,
+    /// In the order in which a reader gets them.
+    pub partition_columns: Vec<Ident>,
+    /// The files hold those columns too.
+    pub stores_partitions: bool,
     data_source: Option<Ident>,
 }
 
@@ -183,6 +187,14 @@ impl FileOptions {
             self.has_field_map = is_string && text.contains("://");
         } else if is(&key, "INCLUDE_METADATA") {
             self.metadata_columns = column_list(parser).unwrap_or_default();
+        } else if is(&key, "PARTITIONED_BY") || (is(&key, "PARTITION") && parser.takes("BY")) {
+            self.partition_columns = listed_names(parser);
+        } else if is(&key, "PARTITION_BY") {
+            // This is DuckDB's spelling, and it reads them back in the order of the alphabet.
+            self.partition_columns = listed_names(parser);
+            self.partition_columns.sort_by(|left, right| left.value.cmp(&right.value));
+        } else if is(&key, "INCLUDE|WRITE_PARTITION_COLUMNS") {
+            self.stores_partitions = !["false", "0"].contains(&text.as_str());
         } else if is(&key, "WHERE") {
             self.has_condition = true;
         } else if is(&key, "OVERWRITE|ALLOWOVERWRITE|CLEANPATH") {
@@ -210,6 +222,18 @@ impl FileOptions {
         };
         places.into_iter().map(within).collect()
     }
+}
+
+/// The names of `a`, `(a, b)` or `ARRAY['a', 'b']`.
+fn listed_names(parser: &mut Parser<'_>) -> Vec<Ident> {
+    _ = parser.takes("ARRAY");
+    let start = parser.index();
+    parser.skip_item();
+    let name = |at| match &parser.token_at(at).token {
+        Token::Word(word) => Some(word.to_ident(parser.token_at(at).span)),
+        other => string_of(other).map(Ident::new),
+    };
+    (start..parser.index()).filter_map(name).collect()
 }
 
 pub(super) fn is_at_defining_query(parser: &Parser<'_>) -> bool {

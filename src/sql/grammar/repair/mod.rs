@@ -4,6 +4,7 @@
 //! drop a token that could be a column.
 
 mod clause_order;
+mod elements;
 mod named_expressions;
 mod phrases;
 mod rewrites;
@@ -26,6 +27,7 @@ pub(super) fn repair(tokens: Vec<TokenWithSpan>, language: Language) -> Vec<Toke
         draft = Draft::new(draft.finish());
     }
     clause_order::apply(&mut draft);
+    elements::apply(&mut draft);
     rewrites::apply(&mut draft, language);
     phrases::apply(&mut draft, language);
     if language.has(Capability::NamedExpressions) {

@@ -102,6 +102,7 @@ const STATEMENTS: &[Rule] = &[
     ("[ DISTRIBUTED BY (…) ] end", ""),
     ("[ DISTRIBUTED RANDOMLY|REPLICATED ] end", ""),
     ("start [ DELETE ] path AS? name? WHERE|end", "… FROM"),
+    (") [ DELETE ] path WHERE|end", "… FROM"),
     ("DELETE [ FROM ] path FROM", ""),
     ("PARTITION (…) [ IF NOT EXISTS ] SELECT|WITH", ""),
     ("start [ REPLACE ] TABLE", "CREATE OR REPLACE"),

@@ -3,12 +3,14 @@
 use sqlparser::tokenizer::{Token, TokenWithSpan};
 
 use super::Draft;
-use crate::sql::grammar::CURSOR_ROW;
+use crate::sql::grammar::{CURSOR_ROW, is_table_version};
 use crate::sql::{Capability, Language};
 
 pub(super) fn apply(draft: &mut Draft, language: Language) {
     let has_suffixes = language.has(Capability::NumberSuffixes);
+    let has_versions = language.has(Capability::Pipelines);
     draft.drop_closing_option();
+    draft.write_out_recursive_view();
     draft.split_closing_angles();
     draft.join_updated_tables();
     for at in 0..draft.len() {
@@ -16,6 +18,9 @@ pub(super) fn apply(draft: &mut Draft, language: Language) {
         draft.call_script(at);
         draft.bracket_bare_values(at);
         draft.mark_cursor_row(at);
+        if has_versions {
+            draft.drop_table_version(at);
+        }
         if has_suffixes {
             draft.drop_number_suffix(at);
         }
@@ -30,6 +35,40 @@ impl Draft {
             && self.len() - with <= "WITH NO SCHEMA BINDING".split(' ').count()
         {
             self.replace(with..self.len(), "");
+        }
+    }
+
+    /// `CREATE RECURSIVE VIEW v (n) AS q` becomes `CREATE VIEW v (n) AS WITH RECURSIVE v (n) AS (q) SELECT * FROM v`.
+    fn write_out_recursive_view(&mut self) {
+        let view = self.find(0, "VIEW|AS");
+        if !(self.is(0, "CREATE") && self.is(view, "VIEW") && self.is(view - 1, "RECURSIVE")) {
+            return;
+        }
+        let columns = self.find(view, "(|AS");
+        let word_as = self.find(columns, "AS");
+        if !self.is(columns, "(") || !self.is(word_as, "AS") {
+            return;
+        }
+        let name = self.copy(columns - 1..columns);
+        let heading = self.copy(columns - 1..self.after_item(columns));
+        let last = self.len() - 1;
+        self.replace(view - 1..view, "");
+        self.add_after(word_as, "WITH RECURSIVE");
+        self.slots[word_as].added_after.extend(heading);
+        self.add_after(word_as, "AS (");
+        self.add_after(last, ") SELECT * FROM");
+        self.slots[last].added_after.extend(name);
+    }
+
+    /// The `@v3` of `t@v3`. An earlier state of a table is the same table.
+    fn drop_table_version(&mut self, at: usize) {
+        if *self.token(at) == Token::AtSign
+            && at > 0
+            && self.is(at - 1, "word")
+            && !self.slots[at].is_after_space
+            && is_table_version(&self.token(at + 1).to_string())
+        {
+            self.replace(at..at + 2, "");
         }
     }
 
