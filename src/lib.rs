@@ -47,6 +47,7 @@ mod limits;
 mod merge;
 mod model;
 mod names;
+mod parallel;
 mod reformat;
 mod registry;
 mod schema;

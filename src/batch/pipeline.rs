@@ -3,9 +3,13 @@
 //! A feeder thread hands each task to the caller's rayon pool and queues a slot for its result. The caller's
 //! thread empties the slots in order. Both the number of tasks and their bytes in flight are bounded.
 
+use std::time::Duration;
+
 use crossbeam_channel::{Receiver, RecvError, bounded, unbounded};
 
 use super::pieces::Piece;
+use crate::parallel::chains::{self, SideBySide};
+use crate::parallel::workers;
 
 /// Small files travel together, so that handing work over costs little beside the work.
 const BATCH_BYTES: u64 = 1 << 20;
@@ -22,7 +26,10 @@ pub(crate) fn in_order<T: Send, R: Send, E>(
     work: impl Fn(T) -> R + Sync,
     mut deliver: impl FnMut(R) -> Result<(), E>,
 ) -> Result<(), E> {
-    let workers = rayon::current_num_threads();
+    if chains::is_recording() {
+        return one_by_one(tasks, work, deliver);
+    }
+    let workers = workers();
     let most_bytes = BYTES_PER_WORKER * workers.max(4) as u64;
     let (queue, slots) = bounded::<(Receiver<R>, u64)>(2 * workers + 5);
     let (release, released) = unbounded::<u64>();
@@ -62,6 +69,21 @@ pub(crate) fn in_order<T: Send, R: Send, E>(
     })
 }
 
+/// The same on one thread, for a recording: the feeder, each task and the delivery count as side by side.
+fn one_by_one<T, R, E>(
+    mut tasks: impl Iterator<Item = (T, u64)>,
+    work: impl Fn(T) -> R,
+    mut deliver: impl FnMut(R) -> Result<(), E>,
+) -> Result<(), E> {
+    let mut side_by_side = SideBySide::default();
+    let (mut feeding, mut delivering) = (Duration::ZERO, Duration::ZERO);
+    while let Some((task, _)) = side_by_side.part_of_task(&mut feeding, || tasks.next()) {
+        let result = side_by_side.task(|| work(task));
+        side_by_side.part_of_task(&mut delivering, || deliver(result))?;
+    }
+    Ok(())
+}
+
 /// A caller that is itself a worker of the pool works while it waits, as it may be the only one.
 ///
 /// A task is spawned before its slot is queued. So when there is nothing left to take, another worker has it.
@@ -83,7 +105,11 @@ pub(crate) fn over_pieces<R: Send, E>(
     work: impl Fn(Piece, &mut Vec<R>) + Sync,
     deliver: impl FnMut(Batch<R>) -> Result<(), E>,
 ) -> Result<(), E> {
+    let workers = workers();
+    let mut pieces_so_far = 0;
     let next_batch = move || {
+        // Batches start small, so that even a few files on slow storage are read by all workers at once.
+        let most_pieces = (pieces_so_far / (4 * workers)).clamp(1, BATCH_PIECES);
         let mut batch = Vec::new();
         let mut weight = 0;
         for piece in pieces.by_ref() {
@@ -91,10 +117,11 @@ pub(crate) fn over_pieces<R: Send, E>(
             // What a stream has given goes out at once, as its next piece may be long in coming.
             let is_from_stream = matches!(piece, Piece::Lines { .. } | Piece::Whole { .. });
             batch.push(piece);
-            if is_from_stream || weight >= BATCH_BYTES || batch.len() == BATCH_PIECES {
+            if is_from_stream || weight >= BATCH_BYTES || batch.len() == most_pieces {
                 break;
             }
         }
+        pieces_so_far += batch.len();
         (!batch.is_empty()).then_some((batch, weight))
     };
     let process = |pieces: Vec<Piece>| {

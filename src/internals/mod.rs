@@ -7,3 +7,5 @@ mod stages;
 pub use merge::*;
 pub use openlineage::*;
 pub use stages::*;
+
+pub use crate::parallel::chains::{Cost, record_phases};
