@@ -7,7 +7,9 @@ use crate::generate::Warehouse;
 use crate::model::arena::Arenas;
 use crate::model::decode::{Arrays, decode, decode_sliced};
 use crate::model::{Document, Index, render};
-use crate::{Finding, Fold, Stage, json, validate};
+use crate::parallel::Shares;
+use crate::validate::Lane;
+use crate::{Finding, Fold, Stage, Validator, Verdict, json, validate};
 
 /// One document of the set that `generate` writes.
 pub fn generate(seed: u64, mean_bytes: usize, number: usize) -> Vec<u8> {
@@ -45,6 +47,17 @@ pub fn direct_lane(bytes: &[u8], slice_bytes: Option<usize>) -> Option<Vec<u8>> 
         Some(size) => decode_sliced(bytes, size, main, slices).as_ref().map(rendered),
         None => decode(bytes, main, Arrays::Check).as_ref().map(rendered),
     })
+}
+
+/// Validates as a large document is validated, but in slices and shares of these sizes.
+pub fn validate_in_parallel(
+    validator: &Validator,
+    bytes: &[u8],
+    slice_bytes: usize,
+    objects_per_share: usize,
+) -> Verdict {
+    let lane = Lane { slice_bytes: Some(slice_bytes), shares: Shares::Of(objects_per_share) };
+    validator.check_in(lane, bytes, |_| ()).0
 }
 
 /// How many bytes the main arena gets in a sliced decode. That measures the objects which no slice decoded.

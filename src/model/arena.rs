@@ -4,6 +4,8 @@ use std::cell::Cell;
 
 use bumpalo::Bump;
 
+use crate::parallel;
+
 /// An arena that has grown past this is freed, so that one large document does not stay in memory.
 const KEPT_BYTES: usize = 1 << 20;
 
@@ -23,6 +25,9 @@ impl Arenas {
         if arenas.main.allocated_bytes() <= KEPT_BYTES {
             arenas.main.reset();
             SPARE.set(arenas.main);
+        }
+        if !arenas.slices.is_empty() {
+            parallel::phase("free", || parallel::map(arenas.slices, drop));
         }
         result
     }

@@ -1,7 +1,10 @@
 //! The tokens of the direct decoder. Every method gives `None` on anything unexpected.
 
+use std::ops::Range;
+
 use bumpalo::Bump;
 use bumpalo::collections::{String as ArenaString, Vec as ArenaVec};
+use simdutf8::basic::from_utf8;
 
 use super::{Digest, Id};
 use crate::json::string::{next_special, unescape};
@@ -17,28 +20,48 @@ pub(super) fn require(condition: bool) -> Option<()> {
 
 /// Between calls, the cursor stands on a byte that is not white space.
 pub(super) struct Cursor<'a> {
-    text: &'a str,
+    bytes: &'a [u8],
+    /// The part of `bytes` that is known to be UTF-8. A string outside it is checked when it is read. That covers
+    /// the whole document, as every other token is ASCII.
+    checked: &'a str,
+    checked_from: usize,
     pub at: usize,
     pub arena: &'a Bump,
 }
 
 impl<'a> Cursor<'a> {
-    pub(super) fn new(text: &'a str, at: usize, arena: &'a Bump) -> Self {
-        Self { text, at: json::skip_space(text.as_bytes(), at), arena }
+    /// A cursor at the start of `part`. The UTF-8 of that part is checked at once, which is quicker.
+    pub(super) fn new(bytes: &'a [u8], part: Range<usize>, arena: &'a Bump) -> Self {
+        let starts_character = |&at: &usize| bytes.get(at).is_none_or(|byte| byte & 0xC0 != 0x80);
+        let [start, end] = [part.start, part.end].map(|at| (at..at + 4).find(starts_character).unwrap_or(at));
+        let checked = bytes.get(start..end).and_then(|part| from_utf8(part).ok()).unwrap_or_default();
+        Self { bytes, checked, checked_from: start, at: part.start, arena }
+    }
+
+    #[inline(always)]
+    fn text(&self, start: usize, end: usize) -> Option<&'a str> {
+        let known =
+            self.checked.get(start.wrapping_sub(self.checked_from)..end.wrapping_sub(self.checked_from));
+        known.or_else(|| self.unchecked_text(start, end))
+    }
+
+    #[cold]
+    fn unchecked_text(&self, start: usize, end: usize) -> Option<&'a str> {
+        from_utf8(self.bytes.get(start..end)?).ok()
     }
 
     #[inline(always)]
     fn rest(&self) -> &'a [u8] {
-        self.text.as_bytes().get(self.at..).unwrap_or_default()
+        self.bytes.get(self.at..).unwrap_or_default()
     }
 
     #[inline(always)]
     fn peek(&self) -> Option<u8> {
-        self.text.as_bytes().get(self.at).copied()
+        self.bytes.get(self.at).copied()
     }
 
     pub(super) fn is_at_end(&self) -> bool {
-        self.at == self.text.len()
+        self.at == self.bytes.len()
     }
 
     #[inline(always)]
@@ -98,21 +121,21 @@ impl<'a> Cursor<'a> {
     pub(super) fn string(&mut self) -> Option<&'a str> {
         require(self.peek()? == b'"')?;
         let start = self.at + 1;
-        let end = next_special(self.text.as_bytes(), start);
-        if *self.text.as_bytes().get(end)? != b'"' {
+        let end = next_special(self.bytes, start);
+        if *self.bytes.get(end)? != b'"' {
             return self.escaped_string();
         }
         self.at = end;
         self.advance(1);
-        self.text.get(start..end)
+        self.text(start, end)
     }
 
     #[inline(never)]
     fn escaped_string(&mut self) -> Option<&'a str> {
-        let end = json::locate::value_end(self.text.as_bytes(), self.at)?;
+        let end = json::locate::value_end(self.bytes, self.at)?;
         let mut content = ArenaString::with_capacity_in(end - self.at, self.arena);
-        self.at = unescape(self.text, self.at + 1, |piece| content.push_str(piece)).ok()?;
-        self.advance(0);
+        let length = unescape(self.text(self.at, end)?, 1, |piece| content.push_str(piece)).ok()?;
+        self.advance(length);
         Some(content.into_bump_str())
     }
 

@@ -3,8 +3,11 @@
 //! The first object with a ref wins. A lookup gives `None` for a reference that dangles or has the
 //! wrong kind, and a chain gives `None` if it also leads into a cycle.
 
+use std::ops::Range;
+
 use super::identity::StatementKey;
 use super::*;
+use crate::parallel::{self, Shares};
 use crate::registry::{Dialect, UnitKind};
 
 const NOWHERE: u32 = u32::MAX;
@@ -29,6 +32,8 @@ enum ChainEnd {
 
 pub(crate) struct Index<'d, 'a> {
     pub document: &'d Document<'a>,
+    /// How work on the document's objects is cut.
+    pub shares: Shares,
     /// The position at which each section starts, and after those the number of objects.
     starts: [u32; Section::COUNT + 1],
     table: RefTable,
@@ -41,6 +46,10 @@ pub(crate) struct Index<'d, 'a> {
 
 impl<'d, 'a> Index<'d, 'a> {
     pub(crate) fn new(document: &'d Document<'a>) -> Self {
+        Self::in_shares(document, Shares::Whole)
+    }
+
+    pub(crate) fn in_shares(document: &'d Document<'a>, shares: Shares) -> Self {
         let mut starts = [0; Section::COUNT + 1];
         let mut highest_ref = 0;
         for section in Section::ALL {
@@ -49,9 +58,11 @@ impl<'d, 'a> Index<'d, 'a> {
                 highest_ref = highest_ref.max(objects.last().map_or(0, Object::reference));
             });
         }
-        let (table, has_duplicate_refs) = RefTable::new(document, highest_ref, starts[Section::COUNT]);
+        let (table, has_duplicate_refs) =
+            RefTable::new(document, highest_ref, starts[Section::COUNT], shares);
         let mut index = Self {
             document,
+            shares,
             starts,
             table,
             has_duplicate_refs,
@@ -66,16 +77,19 @@ impl<'d, 'a> Index<'d, 'a> {
         index
     }
 
-    /// Where the chain from each object of a section ends. Each is visited once, however long the chains are.
+    /// Where the chain from each object of a section ends. The time is linear, however long the chains are.
     fn follow_chains<T: Object<'a>>(
         &self,
         cycles: &mut Vec<(Section, usize)>,
-        next: impl Fn(&T) -> Option<Ref>,
+        next: impl Fn(&T) -> Option<Ref> + Sync,
     ) -> Vec<ChainEnd> {
         let objects = T::all(self.document);
-        let mut ends = vec![ChainEnd::Unvisited; objects.len()];
+        let mut ends = self.shares.list(objects, |start, _| self.end_of_short_chain(start, &next));
         let mut path = Vec::new();
         for start in 0..objects.len() {
+            if ends[start] != ChainEnd::Unvisited {
+                continue;
+            }
             let mut at = start;
             let end = loop {
                 match ends[at] {
@@ -99,6 +113,20 @@ impl<'d, 'a> Index<'d, 'a> {
             }
         }
         ends
+    }
+
+    /// Nearly all chains are short, and those can be followed without knowing of any other.
+    #[inline]
+    fn end_of_short_chain<T: Object<'a>>(&self, mut at: usize, next: impl Fn(&T) -> Option<Ref>) -> ChainEnd {
+        const MOST_STEPS: usize = 8;
+        for _ in 0..MOST_STEPS {
+            match next(&T::all(self.document)[at]).map(|reference| self.find::<T>(reference)) {
+                None => return ChainEnd::Root(at as u32),
+                Some(None) => return ChainEnd::Broken,
+                Some(Some(following)) => at = following,
+            }
+        }
+        ChainEnd::Unvisited
     }
 
     /// How many objects the document has.
@@ -154,8 +182,17 @@ impl<'d, 'a> Index<'d, 'a> {
     /// The objects of a section with their indexes. One is left out if an earlier object has its ref.
     #[inline]
     pub(crate) fn each<T: Object<'a> + 'd>(&self) -> impl Iterator<Item = (usize, &'d T)> {
+        self.each_in(0..T::all(self.document).len())
+    }
+
+    /// Those of [`Self::each`] whose index is in `share`.
+    #[inline]
+    pub(crate) fn each_in<T: Object<'a> + 'd>(
+        &self,
+        share: Range<usize>,
+    ) -> impl Iterator<Item = (usize, &'d T)> {
         let is_first = |index, object: &T| self.find::<T>(object.reference()) == Some(index);
-        let all = T::all(self.document).iter().enumerate();
+        let all = share.clone().zip(&T::all(self.document)[share]);
         all.filter(move |&(index, object)| !self.has_duplicate_refs || is_first(index, object))
     }
 
@@ -230,14 +267,17 @@ impl<'d, 'a> Index<'d, 'a> {
 
 impl RefTable {
     /// Also tells whether two objects share a ref. Each section must be ordered by ref.
-    fn new(document: &Document<'_>, highest: Ref, count: u32) -> (Self, bool) {
-        let mut has_duplicates = false;
+    fn new(document: &Document<'_>, highest: Ref, count: u32, shares: Shares) -> (Self, bool) {
         if highest < 4 * u64::from(count) + 1024 {
             let mut positions = vec![NOWHERE; highest as usize + 1];
-            for_each_ref(document, |reference, position| match positions.get_mut(reference as usize) {
-                Some(slot @ &mut NOWHERE) => *slot = position,
-                _ => has_duplicates = true,
-            });
+            let has_duplicates = match shares {
+                Shares::Whole => fill_positions(document, 0, &mut positions),
+                Shares::Of(length) => {
+                    let parts = (0..).step_by(length).zip(positions.chunks_mut(length));
+                    parallel::map(parts, |(first, part)| fill_positions(document, first, part))
+                        .contains(&true)
+                }
+            };
             return (Self::Dense(positions), has_duplicates);
         }
         let mut pairs = Vec::with_capacity(count as usize);
@@ -247,6 +287,26 @@ impl RefTable {
         let has_duplicates = pairs.len() < count as usize;
         (Self::Sparse(pairs), has_duplicates)
     }
+}
+
+/// Fills the part of a dense table that starts at the ref `first`, and tells whether two objects share a slot.
+fn fill_positions(document: &Document<'_>, first: Ref, part: &mut [u32]) -> bool {
+    let mut has_duplicates = false;
+    let mut section_start = 0;
+    for section in Section::ALL {
+        with_section!(document, section, |objects| {
+            let skipped = if first == 0 { 0 } else { objects.partition_point(|each| each.reference < first) };
+            for (position, object) in (section_start + skipped as u32..).zip(&objects[skipped..]) {
+                match usize::try_from(object.reference - first).ok().and_then(|slot| part.get_mut(slot)) {
+                    Some(slot @ &mut NOWHERE) => *slot = position,
+                    Some(_) => has_duplicates = true,
+                    None => break,
+                }
+            }
+            section_start += objects.len() as u32;
+        });
+    }
+    has_duplicates
 }
 
 /// Calls `visit` with each object's ref and position.

@@ -3,7 +3,7 @@
 use super::objects::*;
 
 /// An element of a section.
-pub(crate) trait Object<'a>: Copy {
+pub(crate) trait Object<'a>: Copy + Send + Sync {
     const SECTION: Section;
 
     fn all<'d>(document: &'d Document<'a>) -> &'d [Self];

@@ -4,6 +4,8 @@
 //! in the `phases` benchmark, which counts anything else as serial.
 
 pub(crate) mod chains;
+mod concat;
+mod shares;
 
 use std::ops::Range;
 
@@ -11,6 +13,8 @@ use rayon::prelude::*;
 
 use chains::SideBySide;
 pub(crate) use chains::phase;
+pub(crate) use concat::concat;
+pub(crate) use shares::{RepeatSearch, Shares};
 
 /// How many workers there are to keep busy.
 pub(crate) fn workers() -> usize {

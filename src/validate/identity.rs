@@ -2,15 +2,18 @@
 
 use std::collections::hash_map::Entry;
 use std::hash::Hash;
+use std::ops::Range;
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::{At, Check, run_checks};
+use super::At;
+use super::passes::{Check, check_each, check_shares, run_checks};
 use crate::finding::Findings;
 use crate::json::Quoted;
 use crate::model::hash::IdBatch;
 use crate::model::identity::{Identified, IdentityWriter};
 use crate::model::*;
+use crate::parallel::{RepeatSearch, Shares};
 use crate::registry::codes::Code;
 use crate::registry::{Dialect, SegmentRole, Spelling, VERSIONS};
 
@@ -25,12 +28,12 @@ pub(super) fn check(index: &Index<'_, '_>, findings: &mut Findings) {
         &names,
         &snapshots,
     ];
-    run_checks(index.document, index, checks, findings);
+    run_checks(index, index, checks, findings);
 }
 
 fn snapshots(index: &Index<'_, '_>, findings: &mut Findings) {
     let published = &VERSIONS.dependency_snapshots;
-    for (at, context) in index.each::<Context>() {
+    check_each::<Context>(index, findings, |at, context, findings| {
         if !published.contains(&context.dependency_snapshot) {
             findings.add(
                 Code::VersionUnknownDependencySnapshot,
@@ -42,18 +45,23 @@ fn snapshots(index: &Index<'_, '_>, findings: &mut Findings) {
                 ),
             );
         }
-    }
+    });
 }
 
 /// Few enough to stay in the cache.
 const IDS_PER_BATCH: usize = 256;
 
 fn ids<'a, T: Identified<'a>>(index: &Index<'_, 'a>, findings: &mut Findings) {
+    let check = |share, findings: &mut Findings| ids_in::<T>(index, share, findings);
+    check_shares(index.shares.finer(4), index.count(T::SECTION), findings, &check);
+}
+
+fn ids_in<'a, T: Identified<'a>>(index: &Index<'_, 'a>, share: Range<usize>, findings: &mut Findings) {
     let mut writer = IdentityWriter::default();
     let objects = T::all(index.document);
-    let mut batch = IdBatch::with_capacity(objects.len().min(IDS_PER_BATCH));
-    let mut declared_ids = Vec::with_capacity(objects.len().min(IDS_PER_BATCH));
-    for (first, some) in (0..).step_by(IDS_PER_BATCH).zip(objects.chunks(IDS_PER_BATCH)) {
+    let mut batch = IdBatch::with_capacity(share.len().min(IDS_PER_BATCH));
+    let mut declared_ids = Vec::with_capacity(share.len().min(IDS_PER_BATCH));
+    for (first, some) in (share.start..).step_by(IDS_PER_BATCH).zip(objects[share].chunks(IDS_PER_BATCH)) {
         for (at, object) in (first..).zip(some) {
             if let Some(declared) = object.id()
                 && let Some(array) = object.identity(index, &mut writer)
@@ -82,7 +90,7 @@ fn duplicates(index: &Index<'_, '_>, findings: &mut Findings) {
         + document.endpoints.len()
         + document.facts.len()
         + document.occurrences.len();
-    if count < SORTED_FROM_IDS || may_have_duplicates(document, count) {
+    if index.shares == Shares::Whole || may_have_duplicates(index) {
         let mut first_with = HashMap::with_capacity(count);
         distinct(index, &mut first_with, Context::id, findings);
         distinct(index, &mut first_with, Endpoint::id, findings);
@@ -96,19 +104,13 @@ fn duplicates(index: &Index<'_, '_>, findings: &mut Findings) {
     }
 }
 
-/// From here on a hash table of ids outgrows the cache, and sorting them is quicker.
-const SORTED_FROM_IDS: usize = 50_000;
-
-/// Compares half of each id, which is enough to rule duplicates out.
-fn may_have_duplicates(document: &Document<'_>, count: usize) -> bool {
-    let half = |id: Id| u128::from_ne_bytes(id.0) as u64;
-    let mut halves = Vec::with_capacity(count);
-    halves.extend(document.contexts.iter().filter_map(Context::id).map(half));
-    halves.extend(document.endpoints.iter().filter_map(Endpoint::id).map(half));
-    halves.extend(document.facts.iter().filter_map(Fact::id).map(half));
-    halves.extend(document.occurrences.iter().filter_map(Occurrence::id).map(half));
-    halves.sort_unstable();
-    halves.array_windows().any(|[one, next]| one == next)
+fn may_have_duplicates(index: &Index<'_, '_>) -> bool {
+    let mut search = RepeatSearch::default();
+    search.add(index.shares, &index.document.contexts, Context::id);
+    search.add(index.shares, &index.document.endpoints, Endpoint::id);
+    search.add(index.shares, &index.document.facts, Fact::id);
+    search.add(index.shares, &index.document.occurrences, Occurrence::id);
+    search.may_have_repeats()
 }
 
 /// Reports each object whose key was met before. `first_with` has the position of the first object with each
@@ -137,8 +139,8 @@ fn distinct<'a, T: Object<'a>, K: Eq + Hash>(
 }
 
 fn names(index: &Index<'_, '_>, findings: &mut Findings) {
-    for (at, endpoint) in index.each::<Endpoint>() {
-        let Some(dialect) = index.dialect_of(endpoint.reference) else { continue };
+    check_each::<Endpoint>(index, findings, |at, endpoint, findings| {
+        let Some(dialect) = index.dialect_of(endpoint.reference) else { return };
         let at = At(Section::Endpoints, at);
         let name = index.name(endpoint.reference);
         if !endpoint.name.iter().map(|segment| segment.role).eq(expected_roles(endpoint, dialect)) {
@@ -168,7 +170,7 @@ fn names(index: &Index<'_, '_>, findings: &mut Findings) {
                 );
             }
         }
-    }
+    });
 }
 
 fn expected_roles(endpoint: &Endpoint<'_>, dialect: &Dialect) -> impl Iterator<Item = SegmentRole> {

@@ -3,6 +3,7 @@
 mod arrays;
 pub(crate) mod fold;
 mod identity;
+mod passes;
 mod reference;
 pub(crate) mod schema;
 mod semantic;
@@ -11,12 +12,12 @@ use std::fmt::{self, Display};
 use std::io;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use crate::finding::{Finding, Findings};
 use crate::limits;
 use crate::model::arena::Arenas;
+use crate::model::decode::slice_bytes_for;
 use crate::model::{Document, Index, Section};
+use crate::parallel::{self, Shares};
 pub use fold::{Flow, Fold, FoldLimit, FoldV1};
 use semantic::References;
 
@@ -150,15 +151,26 @@ impl Validator {
         bytes: &[u8],
         then: impl FnOnce(&Index<'_, '_>) -> T,
     ) -> (Verdict, Option<T>) {
+        self.check_in(Lane::for_size(bytes.len()), bytes, then)
+    }
+
+    pub(crate) fn check_in<T>(
+        &self,
+        lane: Lane,
+        bytes: &[u8],
+        then: impl FnOnce(&Index<'_, '_>) -> T,
+    ) -> (Verdict, Option<T>) {
         Arenas::with(|arenas| {
             let mut findings = Findings::new(self.max_findings);
-            let Some(document) = schema::check(bytes, arenas, &mut findings) else {
+            let Some(document) = schema::check_in_slices(bytes, lane.slice_bytes, arenas, &mut findings)
+            else {
                 return (Verdict::new(findings, bytes), None);
             };
-            let index = Index::new(&document);
-            let unchecked_sources = self.later_stages(&index, &mut findings);
-            let result = findings.is_empty().then(|| then(&index));
-            (Verdict { unchecked_sources, ..Verdict::new(findings, bytes) }, result)
+            with_index(document, lane.shares, |index| {
+                let unchecked_sources = self.later_stages(index, &mut findings);
+                let result = findings.is_empty().then(|| then(index));
+                (Verdict { unchecked_sources, ..Verdict::new(findings, bytes) }, result)
+            })
         })
     }
 
@@ -166,24 +178,54 @@ impl Validator {
     fn later_stages(&self, index: &Index<'_, '_>, findings: &mut Findings) -> u64 {
         // REFERENCE is reported after SEMANTIC, but SEMANTIC must know whether it has anything to report.
         let mut reference_faults = findings.sibling();
-        reference::check(index, &mut reference_faults);
+        index.shares.phase("REFERENCE", || reference::check(index, &mut reference_faults));
         let references = if reference_faults.is_empty() { References::Sound } else { References::Broken };
-        let unchecked_sources = semantic::check(self, index, references, findings);
+        let unchecked_sources =
+            index.shares.phase("SEMANTIC", || semantic::check(self, index, references, findings));
         if findings.is_empty() {
             findings.append(reference_faults);
         }
         if findings.is_empty() {
-            identity::check(index, findings);
+            index.shares.phase("IDENTITY", || identity::check(index, findings));
         }
         unchecked_sources
     }
+}
+
+/// How the work on one document is cut. The verdict does not depend on it.
+#[derive(Clone, Copy)]
+pub(crate) struct Lane {
+    pub slice_bytes: Option<usize>,
+    pub shares: Shares,
+}
+
+impl Lane {
+    fn for_size(bytes: usize) -> Self {
+        const SHARED_FROM_BYTES: usize = 4 << 20;
+        const OBJECTS_PER_SHARE: usize = 4096;
+        let shares = if bytes < SHARED_FROM_BYTES { Shares::Whole } else { Shares::Of(OBJECTS_PER_SHARE) };
+        Self { slice_bytes: slice_bytes_for(bytes), shares }
+    }
+}
+
+/// Hands the index of `document` to `then`, and frees both.
+fn with_index<T>(document: Document<'_>, shares: Shares, then: impl FnOnce(&Index<'_, '_>) -> T) -> T {
+    let result = then(&shares.phase("index", || Index::in_shares(&document, shares)));
+    if shares != Shares::Whole {
+        // Giving many pages back to the system takes time too.
+        let Document { scopes, endpoints, facts, occurrences, nodes, .. } = document;
+        let sections: [Box<dyn Send>; _] =
+            [Box::new(occurrences), Box::new(nodes), Box::new(facts), Box::new(endpoints), Box::new(scopes)];
+        parallel::phase("free", || parallel::map(sections, drop));
+    }
+    result
 }
 
 /// Decodes a document that is known to be valid.
 pub(crate) fn with_decoded<T>(bytes: &[u8], then: impl FnOnce(&Index<'_, '_>) -> T) -> Option<T> {
     Arenas::with(|arenas| {
         let document = schema::check(bytes, arenas, &mut Findings::new(1))?;
-        Some(then(&Index::new(&document)))
+        Some(with_index(document, Lane::for_size(bytes.len()).shares, then))
     })
 }
 
@@ -197,10 +239,12 @@ pub(crate) fn with_sound_document<T>(
         if let Some(document) = schema::check(bytes, arenas, &mut findings) {
             // What SCHEMA has left for SEMANTIC to report does not matter here.
             findings = findings.sibling();
-            let index = Index::new(&document);
-            reference::check(&index, &mut findings);
-            if findings.is_empty() {
-                return Ok(then(&index));
+            let result = with_index(document, Lane::for_size(bytes.len()).shares, |index| {
+                reference::check(index, &mut findings);
+                findings.is_empty().then(|| then(index))
+            });
+            if let Some(result) = result {
+                return Ok(result);
             }
         }
         Err(Verdict::new(findings, bytes))
@@ -219,33 +263,6 @@ pub(crate) fn run_stage(stage: crate::Stage, index: &Index<'_, '_>) -> bool {
         _ => identity::check(index, &mut findings),
     }
     findings.is_empty()
-}
-
-type Check<'c, C> = &'c (dyn Fn(&C, &mut Findings) + Sync);
-
-/// Runs the checks of one stage, side by side if the document is large enough to gain by it.
-fn run_checks<C: Sync>(
-    document: &Document<'_>,
-    context: &C,
-    checks: &[Check<'_, C>],
-    findings: &mut Findings,
-) {
-    const PARALLEL_FROM_OBJECTS: usize = 20_000;
-    if document.endpoints.len() + document.occurrences.len() + document.nodes.len() < PARALLEL_FROM_OBJECTS {
-        for check in checks {
-            check(context, findings);
-        }
-        return;
-    }
-    let run_alone = |check: &Check<'_, C>| {
-        let mut own = findings.sibling();
-        check(context, &mut own);
-        own
-    };
-    let each: Vec<Findings> = checks.par_iter().with_max_len(1).map(run_alone).collect();
-    for own in each {
-        findings.append(own);
-    }
 }
 
 /// The pointer of an object in a section.

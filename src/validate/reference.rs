@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 
 use super::At;
+use super::passes::check_shares;
 use crate::finding::Findings;
 use crate::model::index::for_each_ref;
 use crate::model::*;
@@ -60,7 +61,7 @@ pub(super) fn check(index: &Index<'_, '_>, findings: &mut Findings) {
     if index.has_duplicate_refs {
         duplicates(index, findings);
     }
-    ReferenceCheck { index, findings }.all();
+    targets(index, findings);
     for &(section, at) in &index.cycles {
         let member = if section == Section::Scopes { "parent" } else { "owner" };
         let reference = index.reference_at(section, at);
@@ -83,10 +84,6 @@ fn duplicates(index: &Index<'_, '_>, findings: &mut Findings) {
 struct ReferenceCheck<'c, 'd, 'a> {
     index: &'c Index<'d, 'a>,
     findings: &'c mut Findings,
-}
-
-fn with_pointers<'d, 'a, T: Object<'a>>(objects: &'d [T]) -> impl Iterator<Item = (At, &'d T)> {
-    objects.iter().enumerate().map(|(at, object)| (At(T::SECTION, at), object))
 }
 
 impl ReferenceCheck<'_, '_, '_> {
@@ -125,66 +122,6 @@ impl ReferenceCheck<'_, '_, '_> {
         self.findings.add(Code::RefWrongTarget, pointer, message);
     }
 
-    fn all(&mut self) {
-        let document = self.index.document;
-        for (at, unit) in with_pointers(&document.units) {
-            self.expect(at, "context", unit.context, &[RefTarget::Context]);
-        }
-        for (at, statement) in with_pointers(&document.statements) {
-            self.expect(at, "unit", statement.unit, &[RefTarget::Unit]);
-        }
-        for (at, scope) in with_pointers(&document.scopes) {
-            self.expect(at, "statement", scope.statement, &[RefTarget::Statement]);
-            self.expect(at, "parent", scope.parent, &[RefTarget::Scope]);
-            for (ordinal, item) in scope.from_items.iter().enumerate() {
-                self.expect(
-                    at,
-                    format_args!("fromItems/{ordinal}/source"),
-                    item.source,
-                    &[RefTarget::Relation, RefTarget::Scope],
-                );
-            }
-        }
-        for (at, endpoint) in with_pointers(&document.endpoints) {
-            match endpoint.home {
-                Home::System { .. } => {}
-                Home::Statement(statement) => {
-                    self.expect(at, "statement", statement, &[RefTarget::Statement])
-                }
-                Home::Owner(owner) => self.expect(at, "owner", owner, &[RefTarget::Endpoint]),
-            }
-        }
-        for (at, fact) in with_pointers(&document.facts) {
-            self.expect(at, "source", fact.source, &[RefTarget::Endpoint]);
-            self.expect(at, "target", fact.target, &[RefTarget::Endpoint]);
-        }
-        for (at, occurrence) in with_pointers(&document.occurrences) {
-            self.expect(at, "fact", occurrence.fact, &[RefTarget::Fact]);
-            self.expect(at, "statement", occurrence.statement, &[RefTarget::Statement]);
-            self.expect(at, "scope", occurrence.scope, &[RefTarget::Scope]);
-        }
-        for (at, write) in with_pointers(&document.writes) {
-            self.expect(at, "statement", write.statement, &[RefTarget::Statement]);
-            self.expect(at, "target", write.target, &[RefTarget::Relation]);
-        }
-        for (at, diagnostic) in with_pointers(&document.diagnostics) {
-            self.expect(at, "subject", diagnostic.subject, &[RefTarget::Unit, RefTarget::Statement]);
-        }
-        for (at, node) in with_pointers(&document.nodes) {
-            self.node(at, node);
-        }
-        for (at, annotation) in with_pointers(&document.annotations) {
-            let subjects = [
-                RefTarget::Unit,
-                RefTarget::Statement,
-                RefTarget::Occurrence,
-                RefTarget::Endpoint,
-                RefTarget::Fact,
-            ];
-            self.expect(at, "subject", annotation.subject, &subjects);
-        }
-    }
-
     fn node(&mut self, at: At, node: &Node<'_>) {
         self.expect(at, "statement", node.statement, &[RefTarget::Statement]);
         self.expect(at, "scope", node.scope, &[RefTarget::Scope]);
@@ -201,4 +138,75 @@ impl ReferenceCheck<'_, '_, '_> {
             );
         }
     }
+}
+
+/// Runs `check` on every object of a section, even on one whose ref is a duplicate.
+#[inline]
+fn check_all<'d, 'a, T: Object<'a> + 'd>(
+    index: &Index<'d, 'a>,
+    findings: &mut Findings,
+    check: impl Fn(&mut ReferenceCheck<'_, 'd, 'a>, At, &T) + Sync,
+) {
+    let objects = T::all(index.document);
+    check_shares(index.shares, objects.len(), findings, &|share, findings| {
+        let mut references = ReferenceCheck { index, findings };
+        for (at, object) in share.clone().zip(&objects[share]) {
+            check(&mut references, At(T::SECTION, at), object);
+        }
+    });
+}
+
+fn targets(index: &Index<'_, '_>, findings: &mut Findings) {
+    check_all::<Unit>(index, findings, |check, at, unit| {
+        check.expect(at, "context", unit.context, &[RefTarget::Context]);
+    });
+    check_all::<Statement>(index, findings, |check, at, statement| {
+        check.expect(at, "unit", statement.unit, &[RefTarget::Unit]);
+    });
+    check_all::<Scope>(index, findings, |check, at, scope| {
+        check.expect(at, "statement", scope.statement, &[RefTarget::Statement]);
+        check.expect(at, "parent", scope.parent, &[RefTarget::Scope]);
+        for (ordinal, item) in scope.from_items.iter().enumerate() {
+            check.expect(
+                at,
+                format_args!("fromItems/{ordinal}/source"),
+                item.source,
+                &[RefTarget::Relation, RefTarget::Scope],
+            );
+        }
+    });
+    check_all::<Endpoint>(index, findings, |check, at, endpoint| match endpoint.home {
+        Home::System { .. } => {}
+        Home::Statement(statement) => check.expect(at, "statement", statement, &[RefTarget::Statement]),
+        Home::Owner(owner) => check.expect(at, "owner", owner, &[RefTarget::Endpoint]),
+    });
+    check_all::<Fact>(index, findings, |check, at, fact| {
+        check.expect(at, "source", fact.source, &[RefTarget::Endpoint]);
+        check.expect(at, "target", fact.target, &[RefTarget::Endpoint]);
+    });
+    check_all::<Occurrence>(index, findings, |check, at, occurrence| {
+        check.expect(at, "fact", occurrence.fact, &[RefTarget::Fact]);
+        check.expect(at, "statement", occurrence.statement, &[RefTarget::Statement]);
+        check.expect(at, "scope", occurrence.scope, &[RefTarget::Scope]);
+    });
+    check_all::<Write>(index, findings, |check, at, write| {
+        check.expect(at, "statement", write.statement, &[RefTarget::Statement]);
+        check.expect(at, "target", write.target, &[RefTarget::Relation]);
+    });
+    check_all::<Diagnostic>(index, findings, |check, at, diagnostic| {
+        check.expect(at, "subject", diagnostic.subject, &[RefTarget::Unit, RefTarget::Statement]);
+    });
+    check_all::<Node>(index, findings, |check, at, node| {
+        check.node(at, node);
+    });
+    check_all::<Annotation>(index, findings, |check, at, annotation| {
+        let subjects = [
+            RefTarget::Unit,
+            RefTarget::Statement,
+            RefTarget::Occurrence,
+            RefTarget::Endpoint,
+            RefTarget::Fact,
+        ];
+        check.expect(at, "subject", annotation.subject, &subjects);
+    });
 }

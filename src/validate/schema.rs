@@ -10,7 +10,7 @@ use crate::json::{self, Quoted, Value};
 use crate::limits;
 use crate::model::Document;
 use crate::model::arena::Arenas;
-use crate::model::decode::{Arrays, decode, decode_in_slices};
+use crate::model::decode::{Arrays, decode, decode_sliced, slice_bytes_for};
 use crate::registry::codes::Code;
 use crate::registry::{VERSIONS, Version};
 use crate::schema::Schema;
@@ -23,12 +23,26 @@ pub(crate) fn check<'a>(
     arenas: &'a mut Arenas,
     findings: &mut Findings,
 ) -> Option<Document<'a>> {
+    check_in_slices(bytes, slice_bytes_for(bytes.len()), arenas, findings)
+}
+
+/// Like [`check`], in slices of this size if one is given.
+pub(super) fn check_in_slices<'a>(
+    bytes: &'a [u8],
+    slice_bytes: Option<usize>,
+    arenas: &'a mut Arenas,
+    findings: &mut Findings,
+) -> Option<Document<'a>> {
     if bytes.len() as u64 > limits::DOCUMENT_BYTES {
         findings.push(Finding::too_large());
         return None;
     }
     let Arenas { main, slices } = arenas;
-    decode_in_slices(bytes, main, slices).or_else(|| general_path(bytes, main, findings))
+    let direct = match slice_bytes {
+        Some(size) => decode_sliced(bytes, size, main, slices),
+        None => decode(bytes, main, Arrays::Check),
+    };
+    direct.or_else(|| general_path(bytes, main, findings))
 }
 
 /// Reads the document as plain JSON and holds it to the schema, which explains what the direct decoder

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use serde_json::Value;
-use sqllr_batch::{DOCUMENT_SCHEMA, Schema, Validator, internals};
+use sqllr_batch::{Code, DOCUMENT_SCHEMA, Schema, Validator, Verdict, internals};
 
 use crate::support::command::reference;
 use crate::support::mutation::Mutator;
@@ -96,6 +96,7 @@ fn the_lanes_agree_on_each_conformance_case_and_any_indentation() {
         let bytes = cases::input_bytes(&case["input"]);
         assert_lanes_agree(&bytes, 1 << 20);
         assert_lanes_agree(&bytes, 60);
+        assert_same_verdict_in_parallel(&Validator::new(), &bytes, 60, 1);
     }
     let graph = cases::base("graph").to_string();
     for space in ["\t", "\r\n", " \n   ", &" ".repeat(19)] {
@@ -121,4 +122,95 @@ fn text_that_looks_like_objects_does_not_mislead_the_slices() {
         serde_json::json!({"a": document["facts"][0], "b": document["writes"][0]});
     let bytes = document.to_string().into_bytes();
     assert!((1..400).all(|slice_bytes| assert_lanes_agree(&bytes, slice_bytes)));
+}
+
+fn assert_same_verdict_in_parallel(
+    validator: &Validator,
+    bytes: &[u8],
+    slice_bytes: usize,
+    share: usize,
+) -> Verdict {
+    let plain = validator.validate(bytes);
+    let parallel = internals::validate_in_parallel(validator, bytes, slice_bytes, share);
+    assert_eq!(parallel, plain, "in slices of {slice_bytes} and shares of {share}: {}", shown(bytes));
+    plain
+}
+
+#[test]
+fn each_mutant_gets_the_same_verdict_in_parallel() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    for mutant in MUTANTS.iter() {
+        let validator = Validator::new().max_findings(*rng.choice(&[1, 2, 100]).unwrap());
+        assert_same_verdict_in_parallel(&validator, mutant, rng.usize(20..900), rng.usize(1..5));
+    }
+}
+
+#[test]
+fn the_same_of_many_findings_are_kept_in_parallel() {
+    let merged = parse(merger().merge(&generated(6)).unwrap().document);
+    let mut rng = fastrand::Rng::with_seed(4);
+    let members = [
+        ("occurrences", "id"),
+        ("occurrences", "fact"),
+        ("occurrences", "span"),
+        ("facts", "source"),
+        ("endpoints", "owner"),
+        ("explainGraph", "ordinal"),
+        ("units", "digest"),
+    ];
+    for (section, member) in members {
+        // Objects take the member from others, which keeps the shape.
+        let mut document = merged.clone();
+        let objects = document[section].as_array_mut().unwrap();
+        for _ in 0..40 {
+            let value = objects[rng.usize(..objects.len())].get(member).cloned();
+            let at = rng.usize(..objects.len());
+            if let (Some(value), Some(own)) = (value, objects[at].get_mut(member)) {
+                *own = value;
+            }
+        }
+        let bytes = document.to_string().into_bytes();
+        for (limit, share) in [(1, 7), (3, 64), (1000, 3)] {
+            let verdict =
+                assert_same_verdict_in_parallel(&Validator::new().max_findings(limit), &bytes, 5000, share);
+            assert!(!verdict.is_valid(), "{section} {member}");
+        }
+    }
+}
+
+#[test]
+fn no_share_reports_past_the_first_graph_that_is_too_much_for_the_fold() {
+    let merged = merger().merge(&generated(6)).unwrap().document;
+    let verdict =
+        assert_same_verdict_in_parallel(&Validator::new().fold(internals::fold_within(0)), &merged, 5000, 1);
+    assert_eq!(
+        verdict.findings.iter().map(|finding| finding.code).collect::<Vec<_>>(),
+        [Code::InputLimitExceeded]
+    );
+}
+
+#[test]
+fn each_slice_checks_its_utf8_wherever_it_is_cut() {
+    let mut document: Value = cases::base("graph");
+    document["annotations"][0]["value"] = "é€𝄞\n€".into();
+    document["annotations"][0]["key"] = "𝄞é€".into();
+    document["header"]["producer"]["name"] = "€é".into();
+    let bytes = document.to_string().into_bytes();
+    assert!((1..200).all(|slice_bytes| assert_lanes_agree(&bytes, slice_bytes)));
+    for at in (0..bytes.len()).filter(|&at| !bytes[at].is_ascii()) {
+        let mut broken = bytes.clone();
+        broken[at] = b'x';
+        assert!([1, 7, 50, 150, 9000].iter().all(|&slice_bytes| !assert_lanes_agree(&broken, slice_bytes)));
+    }
+}
+
+#[test]
+fn a_unit_with_a_duplicate_ref_does_not_shift_the_texts_of_later_units() {
+    let mut document = parse(merger().merge(&generated(3)).unwrap().document);
+    let mut twin = document["units"][0].clone();
+    twin["name"] = "twin".into();
+    document["units"].as_array_mut().unwrap().insert(1, twin);
+    let verdict =
+        assert_same_verdict_in_parallel(&Validator::new(), document.to_string().as_bytes(), 5000, 1);
+    assert_eq!(verdict.findings.iter().map(|finding| finding.code).collect::<Vec<_>>(), [Code::RefDuplicate]);
 }

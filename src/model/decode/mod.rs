@@ -9,6 +9,7 @@ use bumpalo::Bump;
 
 use super::cursor::{Cursor, require};
 use super::*;
+use crate::parallel;
 use crate::registry::*;
 
 /// Whether the decoder answers for the rules of SETs and SEQUENCEs.
@@ -20,32 +21,26 @@ pub(crate) enum Arrays {
 }
 
 pub(crate) fn decode<'a>(bytes: &'a [u8], arena: &'a Bump, arrays: Arrays) -> Option<Document<'a>> {
-    let text = simdutf8::basic::from_utf8(bytes).ok()?;
-    Decoder::new(Cursor::new(text, 0, arena), arrays).document()
+    Decoder::new(Cursor::new(bytes, 0..bytes.len(), arena), arrays).document()
 }
 
-/// Like [`decode`] with every check, and in parallel if the document is large and there are threads for it.
-pub(crate) fn decode_in_slices<'a>(
-    bytes: &'a [u8],
-    arena: &'a Bump,
-    slices: &'a mut Vec<Bump>,
-) -> Option<Document<'a>> {
-    const SLICE_BYTES: usize = 4 << 20;
-    if bytes.len() < 6 * SLICE_BYTES || rayon::current_num_threads() == 1 {
-        return decode(bytes, arena, Arrays::Check);
-    }
-    decode_sliced(bytes, SLICE_BYTES, arena, slices)
+/// The size of the slices in which to decode a document, if it is large and there are workers for it.
+pub(crate) fn slice_bytes_for(document_bytes: usize) -> Option<usize> {
+    const SLICED_FROM_BYTES: usize = 4 << 20;
+    let is_worth_it = document_bytes >= SLICED_FROM_BYTES && parallel::workers() > 1;
+    is_worth_it.then(|| (document_bytes / 256).clamp(128 << 10, 1 << 20))
 }
 
+/// Like [`decode`] with every check, in parallel.
 pub(crate) fn decode_sliced<'a>(
     bytes: &'a [u8],
     slice_bytes: usize,
     arena: &'a Bump,
     slices: &'a mut Vec<Bump>,
 ) -> Option<Document<'a>> {
-    let text = simdutf8::basic::from_utf8(bytes).ok()?;
-    let runs = slices::runs(text, slice_bytes, slices);
-    Decoder { runs, ..Decoder::new(Cursor::new(text, 0, arena), Arrays::Check) }.document()
+    let runs = parallel::phase("decode", || slices::runs(bytes, slice_bytes, slices));
+    let decoder = Decoder { runs, ..Decoder::new(Cursor::new(bytes, 0..0, arena), Arrays::Check) };
+    parallel::phase("join the slices", || decoder.document())
 }
 
 /// Whether `text` is a time as `createdAt` holds it.
@@ -151,6 +146,7 @@ impl<'a> Decoder<'a> {
     }
 
     fn document(mut self) -> Option<Document<'a>> {
+        self.cursor.advance(0);
         members! { self:
             "annotations" => annotations = self.section(Self::annotation),
             "contexts" => contexts = self.section(Self::context),
@@ -194,23 +190,31 @@ impl<'a> Decoder<'a> {
         // Room for the objects of a typical document spares most of the regrowing.
         const FIRST_BYTES: usize = 1024;
         let mut objects: Vec<T> = Vec::new();
+        let mut earlier_objects = Vec::new();
+        let mut last_ref = None;
         self.elements(|this, _| {
             if this.runs.last().is_some_and(|run| run.start <= this.cursor.at)
-                && let Some(mut run) = this.take_run::<T>()
+                && let Some(run) = this.take_run::<T>()
             {
-                require(objects.last().map(T::reference) < run.first().map(T::reference))?;
-                objects.append(&mut run);
+                require(last_ref < run.first().map(T::reference))?;
+                last_ref = run.last().map(T::reference);
+                earlier_objects.extend([std::mem::take(&mut objects), run]);
                 return Some(());
             }
             let object = read(this)?;
-            this.require_of_array(objects.last().is_none_or(|last| last.reference() < object.reference()))?;
+            this.require_of_array(last_ref < Some(object.reference()))?;
+            last_ref = Some(object.reference());
             if objects.capacity() == 0 {
                 objects.reserve_exact(FIRST_BYTES / size_of::<T>());
             }
             objects.push(object);
             Some(())
         })?;
-        Some(objects)
+        if earlier_objects.is_empty() {
+            return Some(objects);
+        }
+        earlier_objects.push(objects);
+        Some(parallel::concat(earlier_objects))
     }
 
     fn code_set<T: Coded>(&mut self) -> Option<CodeSet<T>> {

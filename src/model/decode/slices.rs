@@ -5,10 +5,10 @@
 //! it would have decoded the same. So a wrong guess costs time and cannot change the result.
 
 use bumpalo::Bump;
-use rayon::prelude::*;
 
 use super::{Arrays, Cursor, Decoder};
 use crate::model::*;
+use crate::parallel;
 
 /// How many opening braces of a slice may start no object before it leaves its rest to the ordinary pass.
 const GUESSES: usize = 2000;
@@ -21,27 +21,27 @@ pub(super) struct DecodedRun<'a> {
     pub objects: Document<'a>,
 }
 
-/// The runs of `text`, last first.
-pub(super) fn runs<'a>(text: &'a str, slice_bytes: usize, arenas: &'a mut Vec<Bump>) -> Vec<DecodedRun<'a>> {
-    arenas.resize_with(text.len().div_ceil(slice_bytes), Bump::new);
-    let decode_slice = |(number, arena): (usize, &'a mut Bump)| {
-        let start = number * slice_bytes;
-        Decoder::new(Cursor::new(text, start, arena), Arrays::Check)
-            .slice(text, text.len().min(start + slice_bytes))
-    };
-    let mut runs: Vec<_> =
-        arenas.par_iter_mut().enumerate().with_max_len(1).flat_map_iter(decode_slice).collect();
-    runs.reverse();
-    runs
+/// The runs of `bytes`, last first.
+pub(super) fn runs<'a>(
+    bytes: &'a [u8],
+    slice_bytes: usize,
+    arenas: &'a mut Vec<Bump>,
+) -> Vec<DecodedRun<'a>> {
+    arenas.resize_with(bytes.len().div_ceil(slice_bytes), Bump::new);
+    let slices = parallel::ranges(bytes.len(), slice_bytes).zip(arenas);
+    let runs = parallel::map(slices, |(slice, arena)| {
+        Decoder::new(Cursor::new(bytes, slice.clone(), arena), Arrays::Check).slice(bytes, slice.end)
+    });
+    runs.into_iter().flatten().rev().collect()
 }
 
 impl<'a> Decoder<'a> {
-    fn slice(mut self, text: &'a str, end: usize) -> Vec<DecodedRun<'a>> {
+    fn slice(mut self, bytes: &'a [u8], end: usize) -> Vec<DecodedRun<'a>> {
         let mut runs = Vec::new();
         let mut from = self.cursor.at;
         let mut misses = 0;
         while misses < GUESSES
-            && let Some(brace) = text.as_bytes().get(from..end).and_then(|rest| memchr::memchr(b'{', rest))
+            && let Some(brace) = bytes.get(from..end).and_then(|rest| memchr::memchr(b'{', rest))
         {
             let start = from + brace;
             let run = (self.run(start, end, Self::occurrence))

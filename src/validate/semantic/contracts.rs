@@ -6,6 +6,7 @@ use crate::model::*;
 use crate::registry::codes::Code;
 use crate::registry::*;
 use crate::validate::At;
+use crate::validate::passes::{Marks, check_each};
 
 /// The header tells the truth about the optional sections and the embedded texts.
 pub(super) fn header(&Semantic { index, .. }: &Semantic<'_, '_, '_>, findings: &mut Findings) {
@@ -20,11 +21,11 @@ pub(super) fn header(&Semantic { index, .. }: &Semantic<'_, '_, '_>, findings: &
         };
         findings.add(Code::SemanticModulePresence, "/header/modules", message);
     }
-    for (at, unit) in index.each::<Unit>() {
+    check_each::<Unit>(index, findings, |at, unit, findings| {
         let has = match (header.source_embedding, unit.text, unit.digest) {
             (SourceEmbedding::None, Some(_), _) => "has a text",
             (SourceEmbedding::All, None, Some(_)) => "has a digest and no text",
-            _ => continue,
+            _ => return,
         };
         let message = format_args!(
             "{} {has}, but `sourceEmbedding` is {}",
@@ -32,15 +33,15 @@ pub(super) fn header(&Semantic { index, .. }: &Semantic<'_, '_, '_>, findings: &
             header.source_embedding
         );
         findings.add(Code::SemanticSourceEmbedding, At(Section::Units, at), message);
-    }
+    });
 }
 
 /// Each fact has an occurrence, and its ends and their roles fit its kind.
 pub(super) fn facts(&Semantic { index, references, .. }: &Semantic<'_, '_, '_>, findings: &mut Findings) {
-    let mut is_stated = vec![false; index.document.facts.len()];
-    for (at, occurrence) in index.each::<Occurrence>() {
-        let Some(fact) = index.find::<Fact>(occurrence.fact) else { continue };
-        is_stated[fact] = true;
+    let stated = Marks::new(index.document.facts.len());
+    check_each::<Occurrence>(index, findings, |at, occurrence, findings| {
+        let Some(fact) = index.find::<Fact>(occurrence.fact) else { return };
+        stated.set(fact);
         let role = occurrence.role;
         let name = index.name(occurrence.fact);
         if role != Role::Unspecified && role.fact_kind() != index.document.facts[fact].kind {
@@ -48,8 +49,8 @@ pub(super) fn facts(&Semantic { index, references, .. }: &Semantic<'_, '_, '_>, 
                 format_args!("the role {role} needs a fact of the kind {}, found {name}", role.fact_kind());
             findings.add(Code::SemanticFactShape, At(Section::Occurrences, at).member("role"), message);
         }
-    }
-    for (at, fact) in index.each::<Fact>() {
+    });
+    check_each::<Fact>(index, findings, |at, fact, findings| {
         let name = index.name(fact.reference);
         let ends = [
             ("source", fact.source, fact.kind != FactKind::Depends),
@@ -61,19 +62,19 @@ pub(super) fn facts(&Semantic { index, references, .. }: &Semantic<'_, '_, '_>, 
                 findings.add(Code::SemanticFactShape, At(Section::Facts, at).member(member), message);
             }
         }
-        if references == References::Sound && !is_stated[at] {
+        if references == References::Sound && !stated.is_set(at) {
             findings.add(
                 Code::SemanticFactWithoutOccurrence,
                 At(Section::Facts, at),
                 format_args!("no occurrence states {name}"),
             );
         }
-    }
+    });
 }
 
 /// A relation that has a kind, or is created, is known from more than its use.
 pub(super) fn declarations(&Semantic { index, .. }: &Semantic<'_, '_, '_>, findings: &mut Findings) {
-    for (at, endpoint) in index.each::<Endpoint>() {
+    check_each::<Endpoint>(index, findings, |at, endpoint, findings| {
         let is_specific =
             matches!(endpoint.home, Home::System { .. }) && endpoint.kind != EndpointKind::Relation;
         if is_specific && endpoint.bases == CodeSet::of(Basis::Usage) {
@@ -81,24 +82,24 @@ pub(super) fn declarations(&Semantic { index, .. }: &Semantic<'_, '_, '_>, findi
             let message = format_args!("{name} has the kind {}, but its only basis is USAGE", endpoint.kind);
             findings.add(Code::SemanticDeclarationBasis, At(Section::Endpoints, at).member("bases"), message);
         }
-    }
-    for (at, write) in index.each::<Write>().filter(|(_, write)| write.mode == WriteMode::Create) {
+    });
+    check_each::<Write>(index, findings, |at, write, findings| {
         let is_undeclared = |target: &Endpoint<'_>| {
             !target.bases.contains(Basis::Ddl) && !target.bases.contains(Basis::Reported)
         };
-        if index.relation(write.target).is_some_and(is_undeclared) {
+        if write.mode == WriteMode::Create && index.relation(write.target).is_some_and(is_undeclared) {
             let message = format_args!(
                 "{} is created, but has neither DDL nor REPORTED as a basis",
                 index.name(write.target)
             );
             findings.add(Code::SemanticDeclarationBasis, At(Section::Writes, at).member("target"), message);
         }
-    }
+    });
 }
 
 /// An occurrence's proof and binding fit each other, and its statement's coverage.
 pub(super) fn evidence(&Semantic { index, .. }: &Semantic<'_, '_, '_>, findings: &mut Findings) {
-    for (at, occurrence) in index.each::<Occurrence>() {
+    check_each::<Occurrence>(index, findings, |at, occurrence, findings| {
         let at = At(Section::Occurrences, at);
         let name = index.name(occurrence.reference);
         let binding = occurrence.binding;
@@ -119,7 +120,7 @@ pub(super) fn evidence(&Semantic { index, .. }: &Semantic<'_, '_, '_>, findings:
                 format_args!("{statement} has the coverage NONE, but has {name}"),
             );
         }
-    }
+    });
 }
 
 /// A statement that is not COMPLETE has a diagnostic that says why.
@@ -127,18 +128,18 @@ pub(super) fn explained_gaps(
     &Semantic { index, references, .. }: &Semantic<'_, '_, '_>,
     findings: &mut Findings,
 ) {
-    let mut incomplete = index
-        .each::<Statement>()
-        .filter(|(_, statement)| statement.coverage != Coverage::Complete)
-        .peekable();
-    if references == References::Broken || incomplete.peek().is_none() {
+    let is_incomplete = |statement: &Statement| statement.coverage != Coverage::Complete;
+    if references == References::Broken || !index.shares.any_item(&index.document.statements, is_incomplete) {
         return;
     }
-    let mut subjects: Vec<Ref> =
-        index.document.diagnostics.iter().filter_map(|diagnostic| diagnostic.subject).collect();
-    subjects.sort_unstable();
-    for (at, statement) in incomplete {
-        if subjects.binary_search(&statement.reference).is_err() {
+    let explained = Marks::new(index.document.statements.len());
+    check_each::<Diagnostic>(index, findings, |_, diagnostic, _| {
+        if let Some(statement) = diagnostic.subject.and_then(|subject| index.find::<Statement>(subject)) {
+            explained.set(statement);
+        }
+    });
+    check_each::<Statement>(index, findings, |at, statement, findings| {
+        if is_incomplete(statement) && !explained.is_set(at) {
             let name = index.name(statement.reference);
             let message =
                 format_args!("{name} has the coverage {}, but no diagnostic says why", statement.coverage);
@@ -148,5 +149,5 @@ pub(super) fn explained_gaps(
                 message,
             );
         }
-    }
+    });
 }

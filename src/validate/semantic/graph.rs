@@ -1,22 +1,36 @@
 //! The explain graph: its links and columns, and its fold against the occurrences.
 
-use std::borrow::Cow;
 use std::fmt::Display;
+use std::ops::Range;
 
-use super::{References, Semantic};
+use super::{References, Semantic, flows};
 use crate::finding::Findings;
-use crate::model::groups::Groups;
 use crate::model::*;
 use crate::registry::Operator;
 use crate::registry::codes::Code;
-use crate::validate::{At, Flow, Fold};
+use crate::validate::At;
+use crate::validate::passes::{Marks, check_shares};
 
 pub(super) fn check(stage: &Semantic<'_, '_, '_>, findings: &mut Findings) {
     let index = stage.index;
-    let mut is_foldable = vec![true; index.document.statements.len()];
+    if index.document.nodes.is_empty() {
+        return;
+    }
+    let unfoldable = Marks::new(index.document.statements.len());
+    let check = |share, findings: &mut Findings| nodes(index, share, &unfoldable, findings);
+    check_shares(index.shares.finer(2), index.document.nodes.len(), findings, &check);
+    if let Some(fold) = &stage.validator.fold
+        && stage.references == References::Sound
+    {
+        flows::check(index, fold.as_ref(), &unfoldable, findings);
+    }
+}
+
+/// Also marks each statement that has a node which a fold could not follow.
+fn nodes(index: &Index<'_, '_>, share: Range<usize>, unfoldable: &Marks, findings: &mut Findings) {
     // For each input of a node, how many columns it has, or `None` if its reference is broken.
     let mut widths = Vec::new();
-    for (at, node) in index.each::<Node>() {
+    for (at, node) in index.each_in::<Node>(share) {
         let at = At(Section::Nodes, at);
         let mut is_sound = true;
         widths.clear();
@@ -35,18 +49,12 @@ pub(super) fn check(stage: &Semantic<'_, '_, '_>, findings: &mut Findings) {
             );
         }
         if !is_sound && let Some(statement) = index.find::<Statement>(node.statement) {
-            is_foldable[statement] = false;
+            unfoldable.set(statement);
         }
         if node.op == Operator::SetOp {
             set_operation(at, node.columns.len() as u64, &widths, findings);
         }
         column_owners(index, at, node, findings);
-    }
-    if let Some(fold) = &stage.validator.fold
-        && stage.references == References::Sound
-        && !index.document.nodes.is_empty()
-    {
-        fold_statements(index, fold.as_ref(), &is_foldable, findings);
     }
 }
 
@@ -96,65 +104,6 @@ fn column_owners(index: &Index<'_, '_>, at: At, node: &Node<'_>, findings: &mut 
                 at.member(format_args!("columns/{ordinal}/endpoint")),
                 message,
             );
-        }
-    }
-}
-
-/// The flows that each graph implies are exactly those that the occurrences of its statement state.
-fn fold_statements(index: &Index<'_, '_>, fold: &dyn Fold, is_foldable: &[bool], findings: &mut Findings) {
-    let Document { statements, nodes, occurrences, .. } = index.document;
-    let nodes_of = Groups::new(statements.len(), nodes, |node| index.find::<Statement>(node.statement));
-    let occurrences_of =
-        Groups::new(statements.len(), occurrences, |each| index.find::<Statement>(each.statement));
-    let mut is_stated = Vec::new();
-    for (position, statement) in statements.iter().enumerate().filter(|&(position, _)| is_foldable[position])
-    {
-        let at = At(Section::Statements, position);
-        let name = index.name(statement.reference);
-        let graph = match *nodes_of.get(position) {
-            [] => continue,
-            // Nodes that stand next to each other, as they usually do, need no copy.
-            ref all @ [first, .., last] if (last - first) as usize + 1 == all.len() => {
-                Cow::Borrowed(&nodes[first as usize..=last as usize])
-            }
-            ref all => all.iter().map(|&node| nodes[node as usize]).collect(),
-        };
-        let mut implied = match fold.project(&graph) {
-            Ok(flows) => flows,
-            // The later statements are not folded, so that many such graphs take no longer than one.
-            Err(limit) => {
-                return findings.add(Code::InputLimitExceeded, at, format_args!("in {name}, {limit}"));
-            }
-        };
-        implied.sort_unstable();
-        implied.dedup();
-        is_stated.clear();
-        is_stated.resize(implied.len(), false);
-        for &position in occurrences_of.get(position) {
-            let occurrence = &occurrences[position as usize];
-            let Some(fact) = index.get::<Fact>(occurrence.fact) else { continue };
-            match implied.binary_search(&Flow::new(fact.kind, fact.source, fact.target, occurrence.role)) {
-                Ok(flow) => is_stated[flow] = true,
-                Err(_) => findings.add(
-                    Code::SemanticFoldUnsupportedOccurrence,
-                    At(Section::Occurrences, position as usize),
-                    format_args!(
-                        "the explain graph of {name} does not imply {}",
-                        index.name(occurrence.reference)
-                    ),
-                ),
-            }
-        }
-        for (&Flow { kind, source, target, role }, &is_stated) in implied.iter().zip(&is_stated) {
-            if is_stated {
-                continue;
-            }
-            let source = index.name(source);
-            let target = index.name(target);
-            let message = format_args!(
-                "the explain graph of {name} implies {kind} {source} -> {target} as {role}, but no occurrence states it"
-            );
-            findings.add(Code::SemanticFoldMissingOccurrence, at, message);
         }
     }
 }

@@ -1,46 +1,57 @@
 //! What belongs to one document, unit or statement stays there.
 
 use std::fmt::Display;
+use std::hash::Hash;
 
 use super::Semantic;
 use crate::finding::Findings;
 use crate::model::identity::Identified;
 use crate::model::*;
+use crate::parallel::{RepeatSearch, Shares};
 use crate::registry::UnitKind;
 use crate::registry::codes::Code;
 use crate::validate::At;
+use crate::validate::passes::check_each;
 
 /// An object has an id exactly if it is not document-local.
 pub(super) fn ids(&Semantic { index, .. }: &Semantic<'_, '_, '_>, findings: &mut Findings) {
-    ids_of::<Unit>(index, findings);
-    ids_of::<Endpoint>(index, findings);
-    ids_of::<Fact>(index, findings);
-    ids_of::<Occurrence>(index, findings);
+    let has_local_unit = index.shares.any_item(&index.document.units, |unit| unit.kind == UnitKind::Local);
+    ids_of::<Unit>(index, has_local_unit, findings);
+    ids_of::<Endpoint>(index, has_local_unit, findings);
+    ids_of::<Fact>(index, has_local_unit, findings);
+    ids_of::<Occurrence>(index, has_local_unit, findings);
 }
 
-fn ids_of<'d, 'a, T: Identified<'a> + 'd>(index: &Index<'d, 'a>, findings: &mut Findings) {
-    // Without a LOCAL unit nothing is document-local, so only a missing id can be wrong.
-    let has_local_unit = index.document.units.iter().any(|unit| unit.kind == UnitKind::Local);
-    for (at, object) in index.each::<T>().filter(|(_, object)| has_local_unit || object.id().is_none()) {
+fn ids_of<'d, 'a, T: Identified<'a> + 'd>(
+    index: &Index<'d, 'a>,
+    has_local_unit: bool,
+    findings: &mut Findings,
+) {
+    check_each::<T>(index, findings, |at, object, findings| {
+        // Without a LOCAL unit nothing is document-local, so only a missing id can be wrong.
+        if !has_local_unit && object.id().is_some() {
+            return;
+        }
         let problem = match (object.is_local(index), object.id()) {
             (Some(true), Some(_)) => "is document-local, but has an id",
             (Some(false), None) => "is not document-local, but has no id",
-            _ => continue,
+            _ => return,
         };
         let message = format_args!(
             "{} {problem}; `sqllr-batch fmt --fix-ids` mends that",
             index.name(object.reference())
         );
         findings.add(Code::SemanticLocalIdentity, At(T::SECTION, at), message);
-    }
+    });
 }
 
 /// No statement uses another's scopes or nodes, or the scoped relations of another unit.
 pub(super) fn foreign_references(&Semantic { index, .. }: &Semantic<'_, '_, '_>, findings: &mut Findings) {
-    let has_scoped_relations =
-        index.document.endpoints.iter().any(|endpoint| matches!(endpoint.home, Home::Statement(_)));
-    let mut uses = UseCheck { index, findings, has_scoped_relations };
-    for (position, scope) in index.each::<Scope>() {
+    let has_scoped_relations = index
+        .shares
+        .any_item(&index.document.endpoints, |endpoint| matches!(endpoint.home, Home::Statement(_)));
+    check_each::<Scope>(index, findings, |position, scope, findings| {
+        let mut uses = UseCheck { index, findings, has_scoped_relations };
         let at = At(Section::Scopes, position);
         let statement = scope.statement;
         uses.scope(at.member("parent"), statement, index.parent(position).map(|parent| parent.reference));
@@ -49,20 +60,23 @@ pub(super) fn foreign_references(&Semantic { index, .. }: &Semantic<'_, '_, '_>,
             uses.scope(at.member(member), statement, Some(item.source));
             uses.endpoint(at.member(member), statement, || index.relation(item.source));
         }
-    }
-    for (at, occurrence) in index.each::<Occurrence>() {
+    });
+    check_each::<Occurrence>(index, findings, |at, occurrence, findings| {
+        let mut uses = UseCheck { index, findings, has_scoped_relations };
         let at = At(Section::Occurrences, at);
         let statement = occurrence.statement;
         uses.scope(at.member("scope"), statement, occurrence.scope);
         uses.endpoint(at.member("fact"), statement, || index.get(index.get::<Fact>(occurrence.fact)?.source));
         uses.endpoint(at.member("fact"), statement, || index.get(index.get::<Fact>(occurrence.fact)?.target));
-    }
-    for (at, write) in index.each::<Write>() {
+    });
+    check_each::<Write>(index, findings, |at, write, findings| {
+        let mut uses = UseCheck { index, findings, has_scoped_relations };
         uses.endpoint(At(Section::Writes, at).member("target"), write.statement, || {
             index.relation(write.target)
         });
-    }
-    for (at, node) in index.each::<Node>() {
+    });
+    check_each::<Node>(index, findings, |at, node, findings| {
+        let mut uses = UseCheck { index, findings, has_scoped_relations };
         let at = At(Section::Nodes, at);
         let statement = node.statement;
         uses.scope(at.member("scope"), statement, node.scope);
@@ -74,14 +88,14 @@ pub(super) fn foreign_references(&Semantic { index, .. }: &Semantic<'_, '_, '_>,
             }
         }
         if !has_scoped_relations {
-            continue;
+            return;
         }
         for (ordinal, column) in node.columns.iter().enumerate() {
             uses.endpoint(at.member(format_args!("columns/{ordinal}/endpoint")), statement, || {
                 index.column(column.endpoint?)
             });
         }
-    }
+    });
 }
 
 /// Checks what a statement, called the user, refers to.
@@ -152,17 +166,30 @@ pub(super) fn positions(&Semantic { index, .. }: &Semantic<'_, '_, '_>, findings
     distinct(index, "ordinal", |each: &Node<'_>| Some((statement(each.statement)?, each.ordinal)), findings);
 }
 
-fn distinct<'d, 'a, T: Object<'a> + 'd, K: Ord>(
+fn distinct<'d, 'a, T: Object<'a> + 'd, K: Ord + Hash>(
     index: &Index<'d, 'a>,
     member: &str,
-    position: impl Fn(&'d T) -> Option<K>,
+    position: impl Fn(&'d T) -> Option<K> + Sync,
     findings: &mut Findings,
 ) {
-    let positions = || index.each::<T>().filter_map(|(at, object)| Some((position(object)?, at)));
-    if positions().is_sorted_by(|left, right| left.0 < right.0) {
+    let objects = T::all(index.document);
+    // Each share starts with the last object of the one before.
+    let is_out_of_order = index.shares.any(objects.len(), |share| {
+        let positions = objects[share.start.saturating_sub(1)..share.end].iter().map(&position);
+        !positions.is_sorted_by(|left, right| left.is_some() && left < right)
+    });
+    if !is_out_of_order {
         return;
     }
-    let mut positions: Vec<_> = positions().collect();
+    if index.shares != Shares::Whole {
+        let mut search = RepeatSearch::default();
+        search.add(index.shares, objects, &position);
+        if !search.may_have_repeats() {
+            return;
+        }
+    }
+    let mut positions = Vec::with_capacity(objects.len());
+    positions.extend(index.each::<T>().filter_map(|(at, object)| Some((position(object)?, at))));
     positions.sort_unstable();
     for [(position, first), (next_position, second)] in positions.array_windows() {
         if position == next_position {

@@ -1,6 +1,7 @@
 //! The SEMANTIC stage. References may still be broken: a clause that needs a broken one is skipped.
 
 mod contracts;
+mod flows;
 mod graph;
 mod locality;
 mod scopes;
@@ -8,7 +9,8 @@ mod spans;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::{Check, Validator, run_checks};
+use super::Validator;
+use super::passes::{Check, run_checks};
 use crate::finding::Findings;
 use crate::model::Index;
 
@@ -50,6 +52,6 @@ pub(super) fn check(
         &locality::positions,
         &scopes::check,
     ];
-    run_checks(index.document, &stage, checks, findings);
+    run_checks(index, &stage, checks, findings);
     stage.unchecked_sources.load(Ordering::Relaxed)
 }

@@ -7,9 +7,10 @@ use crate::model::*;
 use crate::registry::codes::Code;
 use crate::registry::{Join, is_plain_number};
 use crate::validate::At;
+use crate::validate::passes::check_each;
 
 pub(super) fn check(&Semantic { index, .. }: &Semantic<'_, '_, '_>, findings: &mut Findings) {
-    for (position, scope) in index.each::<Scope>() {
+    check_each::<Scope>(index, findings, |position, scope, findings| {
         let at = At(Section::Scopes, position);
         if let Some(expected) = path_fault(scope, index.parent(position)) {
             let message = format_args!("expected {expected}, found the path {}", Quoted(scope.path));
@@ -33,7 +34,7 @@ pub(super) fn check(&Semantic { index, .. }: &Semantic<'_, '_, '_>, findings: &m
                 );
             }
         }
-    }
+    });
 }
 
 /// What the path should have been, if it is wrong. `parent` is `None` for a broken reference too.

@@ -1,40 +1,64 @@
 //! Source texts, their digests, and the spans that point into them.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::atomic::Ordering;
 
 use super::Semantic;
 use crate::finding::Findings;
 use crate::model::*;
+use crate::parallel::Shares;
 use crate::registry::UnitKind;
 use crate::registry::codes::Code;
 use crate::validate::At;
+use crate::validate::passes::{check_each, gather};
 
 pub(super) fn check(stage: &Semantic<'_, '_, '_>, findings: &mut Findings) {
     let index = stage.index;
-    let text = |(at, unit)| text_of(stage, At(Section::Units, at), unit, findings);
-    let texts = index.each::<Unit>().map(text).collect();
-    let mut spans = SpanCheck { index, texts, findings };
-    for (at, statement) in index.each::<Statement>() {
+    let texts = &texts(stage, findings);
+    check_each::<Statement>(index, findings, |at, statement, findings| {
+        let mut spans = SpanCheck { index, texts, findings };
         spans.check(At(Section::Statements, at), statement.span, Some(statement.unit), None);
-    }
-    for (position, scope) in index.each::<Scope>() {
+    });
+    check_each::<Scope>(index, findings, |position, scope, findings| {
+        let mut spans = SpanCheck { index, texts, findings };
         let at = At(Section::Scopes, position);
         spans.check_in_statement(at, scope.span, scope.statement);
         if let (Some(span), Some(parent)) = (scope.span, index.parent(position)) {
             spans.require_inside(at, span, Enclosing { reference: parent.reference, span: parent.span });
         }
-    }
-    for (at, occurrence) in index.each::<Occurrence>() {
+    });
+    check_each::<Occurrence>(index, findings, |at, occurrence, findings| {
+        let mut spans = SpanCheck { index, texts, findings };
         spans.check_in_statement(At(Section::Occurrences, at), occurrence.span, occurrence.statement);
-    }
-    for (at, diagnostic) in index.each::<Diagnostic>() {
+    });
+    check_each::<Diagnostic>(index, findings, |at, diagnostic, findings| {
+        let mut spans = SpanCheck { index, texts, findings };
         // The subject is a unit or one of its statements.
         let unit = diagnostic
             .subject
             .map(|subject| index.get::<Statement>(subject).map_or(subject, |statement| statement.unit));
         spans.check(At(Section::Diagnostics, at), diagnostic.span, unit, None);
+    });
+}
+
+/// What [`text_of`] gives for each unit, and `None` for one whose ref is a duplicate.
+fn texts<'a>(stage: &Semantic<'_, '_, 'a>, findings: &mut Findings) -> Vec<Option<UnitText<'a>>> {
+    let index = stage.index;
+    let texts_in = |share: Range<usize>, findings: &mut Findings| {
+        let mut unchecked = 0;
+        let mut texts: Vec<_> = share.clone().map(|_| None).collect();
+        for (at, unit) in index.each_in::<Unit>(share.clone()) {
+            texts[at - share.start] = text_of(stage, At(Section::Units, at), unit, &mut unchecked, findings);
+        }
+        stage.unchecked_sources.fetch_add(unchecked, Ordering::Relaxed);
+        texts
+    };
+    let count = index.document.units.len();
+    if index.shares == Shares::Whole {
+        return texts_in(0..count, findings);
     }
+    gather(index.shares.finer(32), count, findings, &texts_in).into_iter().flatten().collect()
 }
 
 /// A unit's text, if it is known and has the unit's digest.
@@ -42,6 +66,7 @@ fn text_of<'a>(
     stage: &Semantic<'_, '_, 'a>,
     at: At,
     unit: &Unit<'a>,
+    unchecked: &mut u64,
     findings: &mut Findings,
 ) -> Option<UnitText<'a>> {
     let declared = unit.digest?;
@@ -49,7 +74,7 @@ fn text_of<'a>(
     let (bytes, origin) = match unit.text {
         Some(text) => (Cow::Borrowed(text.as_bytes()), "embedded"),
         None if unit.kind == UnitKind::Named => {
-            (Cow::Owned(read_source(stage, at, unit, findings)?), "source")
+            (Cow::Owned(read_source(stage, at, unit, unchecked, findings)?), "source")
         }
         None => return None,
     };
@@ -59,7 +84,9 @@ fn text_of<'a>(
         findings.add(Code::SemanticSourceDigestMismatch, at.member("digest"), message);
         return None;
     }
-    Some(UnitText { line_feeds: memchr::memchr_iter(b'\n', &bytes).collect(), bytes })
+    let mut line_feeds = Vec::with_capacity(memchr::memchr_iter(b'\n', &bytes).count());
+    line_feeds.extend(memchr::memchr_iter(b'\n', &bytes));
+    Some(UnitText { bytes, line_feeds })
 }
 
 /// Asks the validator's provider for the text of a NAMED unit. One that is not found is counted.
@@ -67,6 +94,7 @@ fn read_source(
     stage: &Semantic<'_, '_, '_>,
     at: At,
     unit: &Unit<'_>,
+    unchecked: &mut u64,
     findings: &mut Findings,
 ) -> Option<Vec<u8>> {
     let cause = match &stage.validator.sources {
@@ -78,7 +106,7 @@ fn read_source(
             }
         }
     };
-    stage.unchecked_sources.fetch_add(1, Ordering::Relaxed);
+    *unchecked += 1;
     if stage.validator.requires_sources {
         let name = stage.index.name(unit.reference);
         findings.add(
@@ -124,7 +152,7 @@ struct Enclosing {
 struct SpanCheck<'c, 'd, 'a> {
     index: &'c Index<'d, 'a>,
     /// By the unit's index.
-    texts: Vec<Option<UnitText<'a>>>,
+    texts: &'c [Option<UnitText<'a>>],
     findings: &'c mut Findings,
 }
 
