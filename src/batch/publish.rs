@@ -9,7 +9,7 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{CWD, RenameFlags, renameat_with};
+use rustix::fs::{Advice, CWD, RenameFlags, fadvise, renameat_with};
 
 use super::compression::Compression;
 use super::{display, interruption};
@@ -86,7 +86,7 @@ fn lock_directory(path: &Path) -> io::Result<File> {
     }
 }
 
-pub(super) fn sync(path: &Path) -> io::Result<()> {
+pub(crate) fn sync(path: &Path) -> io::Result<()> {
     File::open(path)?.sync_all()
 }
 
@@ -178,11 +178,20 @@ impl Output {
 
     /// Writes and syncs the new content of a file, and gives where it is until it is committed.
     pub(crate) fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<PathBuf> {
-        let file = self.staging.write(NEW, |out| match self.compression {
+        let path = self.write_unsynced(fill)?;
+        sync(&path).map(|()| path)
+    }
+
+    /// Like [`Output::write`], for a caller that syncs the file itself.
+    pub(crate) fn write_unsynced(
+        &self,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<PathBuf> {
+        self.staging.write(NEW, |out| match self.compression {
             Some(compression) => compression.write(out, fill),
             None => fill(out),
         })?;
-        file.sync_all().map(|()| self.staging.join(NEW))
+        Ok(self.staging.join(NEW))
     }
 
     /// Writes one file of a new directory, and does not sync it.
@@ -190,9 +199,16 @@ impl Output {
         self.staging.write(Path::new(NEW).join(name), |out| out.write_all(bytes))
     }
 
-    pub(crate) fn rename_entry(&self, from: &str, to: &str) -> io::Result<()> {
-        let directory = self.staging.join(NEW);
-        interruption::uninterrupted(|| fs::rename(directory.join(from), directory.join(to)))
+    /// Like [`Output::write_entry`], but the disk starts on it at once, so that a later sync is short.
+    pub(crate) fn write_part(&self, name: &str, bytes: &[u8]) -> io::Result<PathBuf> {
+        let file = self.write_entry(name, bytes)?;
+        // Linux answers this advice by starting to write the pages out. If it does not, the sync does.
+        _ = fadvise(&file, 0, None, Advice::DontNeed);
+        Ok(self.staging.join(NEW).join(name))
+    }
+
+    pub(crate) fn rename_entry(&self, entry: &Path, name: &str) -> io::Result<()> {
+        interruption::uninterrupted(|| fs::rename(entry, entry.with_file_name(name)))
     }
 
     pub(crate) fn commit(self) -> io::Result<()> {

@@ -9,7 +9,7 @@ use super::reporter::{Checked, Excerpts, Reporter};
 use super::{FindingRecord, Inputs, Mmap, Record, Sink, Status, Totals};
 use crate::batch::discover::holds_json;
 use crate::batch::pieces::Origin;
-use crate::batch::publish::Output;
+use crate::batch::publish::{self, Output};
 use crate::batch::stored::Stored;
 use crate::batch::{display, read};
 use crate::finding::Finding;
@@ -18,6 +18,7 @@ use crate::merge::{
     MergeDriver, MergeFailure, MergeInputs, MergeOptions, MergeReport, Merger, PartKey, RenderedDocument,
     ResultStore, Stop,
 };
+use crate::parallel::phase;
 use crate::registry::codes::Code;
 use crate::validate::Verdict;
 
@@ -99,7 +100,7 @@ impl Merge {
         let mut reporter = Reporter::new(sink);
         let meter = reporter.meter.clone();
         let on_read = |bytes| meter.advance(bytes);
-        let documents = self.list_documents(&output, &on_read)?;
+        let documents = phase("list the inputs", || self.list_documents(&output, &on_read))?;
         // Most documents are read twice: once to plan the merge, and once to write it.
         meter.expect(2 * (0..documents.count()).map(|input| documents.size(input)).sum::<u64>());
 
@@ -205,7 +206,6 @@ struct StagedFiles<'o> {
 }
 
 struct StagedFile {
-    /// For a part, this is only its interim name in the staged directory.
     path: PathBuf,
     size: u64,
 }
@@ -220,7 +220,7 @@ impl StagedFiles<'_> {
         let digits = parts.len().to_string().len().max(5);
         for (number, part) in parts.iter().enumerate() {
             let name = format!("part-{number:0digits$}.json");
-            self.output.rename_entry(&part.path.to_string_lossy(), &name).map_err(self.cannot_write())?;
+            self.output.rename_entry(&part.path, &name).map_err(self.cannot_write())?;
         }
         Ok(())
     }
@@ -231,7 +231,7 @@ impl ResultStore for StagedFiles<'_> {
     type Error = Error;
 
     fn store_whole(&self, document: &RenderedDocument<'_>) -> Result<StagedFile> {
-        let path = self.output.write(|out| document.write_to(out)).map_err(self.cannot_write())?;
+        let path = self.output.write_unsynced(|out| document.write_to(out)).map_err(self.cannot_write())?;
         let size = path.metadata().map_err(self.cannot_write())?.len();
         Ok(StagedFile { path, size })
     }
@@ -243,11 +243,14 @@ impl ResultStore for StagedFiles<'_> {
         })
     }
 
-    fn store_part(&self, key: PartKey, part: Vec<u8>) -> Result<StagedFile> {
+    fn store_part(&self, key: PartKey, part: &[u8]) -> Result<StagedFile> {
         let interim_name = format!("{}-{}", key.batch, key.number);
-        let file = self.output.write_entry(&interim_name, &part).map_err(self.cannot_write())?;
-        file.sync_all().map_err(self.cannot_write())?;
-        Ok(StagedFile { path: interim_name.into(), size: part.len() as u64 })
+        let path = self.output.write_part(&interim_name, part).map_err(self.cannot_write())?;
+        Ok(StagedFile { path, size: part.len() as u64 })
+    }
+
+    fn secure(&self, file: &StagedFile) -> Result<()> {
+        publish::sync(&file.path).map_err(self.cannot_write())
     }
 }
 

@@ -98,7 +98,7 @@ impl<I: MergeInputs + ?Sized> MergePlan<'_, I> {
     }
 
     fn kind_conflicts(&self) -> Result<Vec<Conflict>, MergeFailure> {
-        if !self.survey.endpoints.values().any(|entry| entry.has_kind_conflict) {
+        if !self.survey.endpoints.any(|entry| entry.has_kind_conflict) {
             return Ok(Vec::new());
         }
         let inputs = self.kept_inputs().map(|(input, _)| input as u32);
@@ -113,7 +113,7 @@ impl<I: MergeInputs + ?Sized> MergePlan<'_, I> {
         let mut claims = Vec::new();
         for endpoint in &view.index.document.endpoints {
             if !matches!(endpoint.kind, EndpointKind::Column | EndpointKind::Relation)
-                && let Some(entry) = endpoint.id.and_then(|id| self.survey.endpoints.get(id))
+                && let Some(entry) = endpoint.id.and_then(|id| self.survey.endpoints.get(view.leaf, id))
                 && entry.has_kind_conflict
             {
                 claims.push(KindClaim {
@@ -164,7 +164,7 @@ impl<I: MergeInputs + ?Sized> MergePlan<'_, I> {
                 let unit_key = view.unit_keys[content.unit];
                 let object = first_surplus(&content.objects, carried.get(&unit_key)?)?;
                 Some(Surplus {
-                    unit: self.survey.units.get(unit_key)?.shared.first,
+                    unit: self.survey.units.get(view.leaf, unit_key)?.shared.first,
                     unit_key,
                     unit_name: view.index.document.units[content.unit].label(),
                     input: view.input,

@@ -12,6 +12,10 @@ use crate::finding::Finding;
 use crate::limits;
 use crate::model::Header;
 use crate::model::render::{self, Fragments};
+use crate::parallel::{self, phase};
+
+/// How many pieces one task frees.
+const FREED_TOGETHER: usize = 16;
 
 /// The documents of a merge, each of which may be read more than once.
 pub(crate) trait MergeInputs: Sync {
@@ -26,7 +30,7 @@ pub(crate) trait MergeInputs: Sync {
 /// Where the result of a merge goes. Nothing in it may be published unless the merge succeeds.
 pub(crate) trait ResultStore: Sync {
     /// What the store gives for a document that it has taken.
-    type Stored: Send;
+    type Stored: Send + Sync;
     type Error: Send;
 
     /// Takes a result that is one document. It has not been validated yet.
@@ -39,8 +43,11 @@ pub(crate) trait ResultStore: Sync {
         then: impl FnOnce(&[u8]) -> T,
     ) -> Result<T, Stop<Self::Error>>;
 
-    /// Takes one valid part. Parts come from any thread and in any order.
-    fn store_part(&self, key: PartKey, part: Vec<u8>) -> Result<Self::Stored, Self::Error>;
+    /// Takes one part, while it is being validated. Parts come from any thread and in any order.
+    fn store_part(&self, key: PartKey, part: &[u8]) -> Result<Self::Stored, Self::Error>;
+
+    /// Waits until a document that it has taken would survive a crash.
+    fn secure(&self, stored: &Self::Stored) -> Result<(), Self::Error>;
 }
 
 /// Why a merge ended without a result.
@@ -94,11 +101,19 @@ impl<'d, I: MergeInputs + ?Sized> MergeDriver<'d, I> {
     ) -> Result<S::Stored, Stop<S::Error>> {
         let mut plan = self.plan(Layout::Whole, report, after_first_pass)?;
         let (pieces, ledger) = plan.render()?;
-        let stored =
-            store.store_whole(&RenderedDocument { header: plan.header(), pieces }).map_err(Stop::Caller)?;
-        // Validation needs about as much memory as the plan holds.
-        drop(plan);
-        store.read_whole(&stored, |document| self.merger.check_result(document))??;
+        let document = RenderedDocument { header: plan.header(), pieces };
+        let stored = phase("write", || store.store_whole(&document)).map_err(Stop::Caller)?;
+        // Validation needs about as much memory as these hold.
+        let mut pieces = document.pieces;
+        phase("free the plan", || {
+            parallel::map(pieces.chunks_mut(FREED_TOGETHER), |some| some.fill_with(Fragments::default));
+            drop(plan);
+        });
+        let check = || store.read_whole(&stored, |document| self.merger.check_result(document));
+        let (checked, secured) =
+            phase("check the result", || parallel::join(check, || store.secure(&stored)));
+        checked??;
+        secured.map_err(Stop::Caller)?;
         report.ledger = ledger;
         Ok(stored)
     }
@@ -112,7 +127,10 @@ impl<'d, I: MergeInputs + ?Sized> MergeDriver<'d, I> {
         after_first_pass: impl FnOnce(&MergeReport) -> Result<(), S::Error>,
     ) -> Result<Vec<S::Stored>, Stop<S::Error>> {
         let plan = self.plan(Layout::Parts, report, after_first_pass)?;
-        let written = plan.write_parts(part_bytes.clamp(1, limits::DOCUMENT_BYTES) as usize, store)?;
+        let part_bytes = part_bytes.clamp(1, limits::DOCUMENT_BYTES) as usize;
+        let written = phase("make, check and write the parts", || plan.write_parts(part_bytes, store))?;
+        let secured = phase("sync", || parallel::map(&written.parts, |part| store.secure(part)));
+        secured.into_iter().collect::<Result<(), _>>().map_err(Stop::Caller)?;
         report.ledger = written.ledger;
         Ok(written.parts)
     }
@@ -124,7 +142,7 @@ impl<'d, I: MergeInputs + ?Sized> MergeDriver<'d, I> {
         after_first_pass: impl FnOnce(&MergeReport) -> Result<(), E>,
     ) -> Result<MergePlan<'d, I>, Stop<E>> {
         let plan = MergePlan::new(self, layout, report);
-        after_first_pass(report).map_err(Stop::Caller)?;
+        phase("report the inputs", || after_first_pass(report)).map_err(Stop::Caller)?;
         Ok(plan?)
     }
 }
@@ -158,7 +176,11 @@ impl ResultStore for InMemory {
         Ok(then(stored))
     }
 
-    fn store_part(&self, _: PartKey, part: Vec<u8>) -> Result<Vec<u8>, Infallible> {
-        Ok(part)
+    fn store_part(&self, _: PartKey, part: &[u8]) -> Result<Vec<u8>, Infallible> {
+        Ok(part.to_vec())
+    }
+
+    fn secure(&self, _: &Vec<u8>) -> Result<(), Infallible> {
+        Ok(())
     }
 }

@@ -1,20 +1,20 @@
 //! From inputs to a plan: what is valid, what conflicts, what is set aside, and who carries what.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use bumpalo::Bump;
 use foldhash::HashMap;
 use foldhash::quality::RandomState;
-use rayon::prelude::*;
 
 use super::outcome::*;
-use super::survey::{self, Survey, TreeShape, UnitEntry};
-use super::table::Combine;
+use super::survey::{self, Leaf, Survey, UnitEntry};
 use super::view::InputView;
 use super::{MergeDriver, MergeInputs, Merger};
 use crate::finding::Finding;
 use crate::model::render::{Refs, Render};
 use crate::model::*;
+use crate::parallel::{self, phase};
 use crate::registry::EndpointKind;
 use crate::registry::codes::Code;
 use crate::validate::{Verdict, with_decoded};
@@ -38,7 +38,7 @@ pub(super) struct KeptInput {
 /// What validating and surveying a range of inputs gives.
 #[derive(Default)]
 struct FirstPass {
-    survey: Survey,
+    survey: Leaf,
     kept: Vec<Option<KeptInput>>,
     invalid: Vec<InvalidInput>,
     bytes_read: u64,
@@ -48,13 +48,13 @@ impl FirstPass {
     fn add<I: MergeInputs + ?Sized>(
         &mut self,
         driver: &MergeDriver<'_, I>,
-        input: usize,
+        (input, leaf): (usize, usize),
         layout: Layout,
         fingerprints: &RandomState,
     ) {
         let examine = |bytes: &[u8]| {
             self.bytes_read += bytes.len() as u64;
-            let survey = |index: &Index<'_, '_>| self.survey.add(&InputView::new(index, input), layout);
+            let survey = |index: &Index<'_, '_>| self.survey.add(&InputView::new(index, input, leaf), layout);
             let (verdict, _) = driver.merger.validator.check(bytes, survey);
             if !verdict.is_valid() {
                 return Err(verdict);
@@ -75,33 +75,19 @@ impl FirstPass {
     }
 }
 
-impl Combine for FirstPass {
-    fn combine(&mut self, mut later: Self) {
-        self.survey.combine(later.survey);
-        self.kept.append(&mut later.kept);
-        self.invalid.append(&mut later.invalid);
-        self.bytes_read += later.bytes_read;
-    }
-}
-
 /// What surveying a range of valid inputs again gives.
 #[derive(Default)]
 struct RepeatedPass {
-    survey: Survey,
+    survey: Leaf,
     first_failure: Option<MergeFailure>,
-}
-
-impl Combine for RepeatedPass {
-    fn combine(&mut self, later: Self) {
-        self.survey.combine(later.survey);
-        self.first_failure = self.first_failure.take().or(later.first_failure);
-    }
 }
 
 pub(super) struct MergePlan<'p, I: ?Sized> {
     pub merger: &'p Merger,
     pub inputs: &'p I,
     pub survey: Survey,
+    /// The inputs of each leaf of the reduce tree.
+    leaves: Vec<Range<usize>>,
     /// One for each input. It is `None` if the input is invalid or set aside.
     pub kept: Vec<Option<KeptInput>>,
     /// The texts of the units that only some inputs embed.
@@ -118,13 +104,21 @@ impl<'p, I: MergeInputs + ?Sized> MergePlan<'p, I> {
     ) -> Result<Self, MergeFailure> {
         let MergeDriver { merger, inputs, options, tree_shape } = *driver;
         let balanced = survey::balanced(inputs.count());
-        let shape = tree_shape.unwrap_or(&balanced);
+        let leaves = survey::leaves(inputs.count(), tree_shape.unwrap_or(&balanced));
         let fingerprints = RandomState::default();
-        let first_pass = survey::reduce(0..inputs.count(), shape, &|pass: &mut FirstPass, input| {
-            pass.add(driver, input, layout, &fingerprints);
+        let passes = phase("validate and survey the inputs", || {
+            survey::fill_leaves(&leaves, |pass: &mut FirstPass, input, leaf| {
+                pass.add(driver, (input, leaf), layout, &fingerprints);
+            })
         });
-        report.invalid = first_pass.invalid;
-        report.bytes_read = first_pass.bytes_read;
+        let mut surveys = Vec::with_capacity(leaves.len());
+        let mut kept = Vec::with_capacity(inputs.count());
+        for pass in passes {
+            surveys.push(pass.survey);
+            kept.extend(pass.kept);
+            report.invalid.extend(pass.invalid);
+            report.bytes_read += pass.bytes_read;
+        }
         if !report.invalid.is_empty() {
             if !options.keeps_going {
                 return Err(MergeFailure::Inputs);
@@ -132,20 +126,14 @@ impl<'p, I: MergeInputs + ?Sized> MergePlan<'p, I> {
             set_invalid_aside(report)?;
         }
 
-        let mut plan = Self {
-            merger,
-            inputs,
-            survey: first_pass.survey,
-            kept: first_pass.kept,
-            texts: HashMap::default(),
-            fingerprints,
-        };
-        plan.find_conflicts(options, report)?;
+        let survey = phase("unite the surveys", || Survey::unite(surveys));
+        let mut plan = Self { merger, inputs, survey, leaves, kept, texts: HashMap::default(), fingerprints };
+        phase("find conflicts", || plan.find_conflicts(options, report))?;
         if !report.conflicts.is_empty() {
             if !options.keeps_going {
                 return Err(MergeFailure::Inputs);
             }
-            plan.survey_again(layout, shape)?;
+            plan.survey_again(layout)?;
         }
         if plan.kept_inputs().next().is_none() {
             return Err(MergeFailure::Inputs);
@@ -156,16 +144,17 @@ impl<'p, I: MergeInputs + ?Sized> MergePlan<'p, I> {
     }
 
     /// Surveys the inputs that are left, so that nothing of the others stays in the result.
-    fn survey_again(&mut self, layout: Layout, shape: &TreeShape<'_>) -> Result<(), MergeFailure> {
+    fn survey_again(&mut self, layout: Layout) -> Result<(), MergeFailure> {
         // The old survey is freed before the new one grows.
-        self.survey = Survey::default();
-        let pass = survey::reduce(0..self.inputs.count(), shape, &|pass: &mut RepeatedPass, input| {
+        self.survey = Survey::unite(Vec::new());
+        let passes = survey::fill_leaves(&self.leaves, |pass: &mut RepeatedPass, input, _| {
             if self.kept[input].is_some() && pass.first_failure.is_none() {
                 pass.first_failure = self.revisit(input, |view| pass.survey.add(view, layout)).err();
             }
         });
-        self.survey = pass.survey;
-        pass.first_failure.map_or(Ok(()), Err)
+        let surveys = passes.into_iter().map(|pass| pass.first_failure.map_or(Ok(pass.survey), Err));
+        self.survey = Survey::unite(surveys.collect::<Result<_, _>>()?);
+        Ok(())
     }
 
     /// Reads a valid input again, and checks that it has not changed.
@@ -178,7 +167,8 @@ impl<'p, I: MergeInputs + ?Sized> MergePlan<'p, I> {
             if self.kept[input]?.fingerprint != self.fingerprints.hash_one(bytes) {
                 return None;
             }
-            with_decoded(bytes, |index| then(&InputView::new(index, input)))
+            let leaf = self.leaves.partition_point(|inputs| inputs.end <= input);
+            with_decoded(bytes, |index| then(&InputView::new(index, input, leaf)))
         };
         let finding = match self.inputs.read(input, unless_changed) {
             Ok(Some(result)) => return Ok(result),
@@ -197,9 +187,8 @@ impl<'p, I: MergeInputs + ?Sized> MergePlan<'p, I> {
         let mut inputs: Vec<u32> = inputs.collect();
         inputs.sort_unstable();
         inputs.dedup();
-        let found: Result<Vec<_>, _> =
-            inputs.par_iter().map(|&input| self.revisit(input as usize, &visit)).collect();
-        Ok(found?.into_iter().flatten().collect())
+        let found = parallel::map(inputs, |input| self.revisit(input as usize, &visit));
+        Ok(found.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
     }
 
     /// The result has a unit's text if any input has it, so a text that some inputs lack is kept at hand.
@@ -209,7 +198,7 @@ impl<'p, I: MergeInputs + ?Sized> MergePlan<'p, I> {
         let texts = self.collect_from(sources, |view| {
             let mut texts = Vec::new();
             for (&key, unit) in view.unit_keys.iter().zip(&view.index.document.units) {
-                if self.survey.units.get(key).and_then(text_source) == Some(view.input as u32) {
+                if self.survey.units.get(view.leaf, key).and_then(text_source) == Some(view.input as u32) {
                     texts.extend(unit.text.map(|text| (key, text.to_owned())));
                 }
             }
@@ -236,17 +225,22 @@ impl<'p, I: MergeInputs + ?Sized> MergePlan<'p, I> {
 
     /// For each unit of an input, whether that input is its carrier.
     pub(super) fn carried_units(&self, view: &InputView<'_, '_, '_>) -> Vec<bool> {
-        let is_carried =
-            |&key| self.survey.units.get(key).is_some_and(|entry| entry.carrier.input as usize == view.input);
+        let is_carried = |&key| {
+            self.survey
+                .units
+                .get(view.leaf, key)
+                .is_some_and(|entry| entry.carrier.input as usize == view.input)
+        };
         view.unit_keys.iter().map(is_carried).collect()
     }
 
-    /// Appends an object in the form that it has in the result.
+    /// Appends an object in the form that it has in the result. `cursor` starts at 0 for each input.
     #[inline]
     pub(super) fn render_object(
         &self,
         view: &InputView<'_, '_, '_>,
         (section, at): (Section, usize),
+        cursor: &mut usize,
         refs: &impl Refs,
         out: &mut Vec<u8>,
     ) {
@@ -260,7 +254,9 @@ impl<'p, I: MergeInputs + ?Sized> MergePlan<'p, I> {
             Section::Endpoints => {
                 let arena = Bump::new();
                 let mut endpoint = document.endpoints[at];
-                if let Some(entry) = self.survey.endpoints.get(view.identity(section, at)) {
+                if let Some(entry) =
+                    self.survey.endpoints.get_near(view.leaf, view.identity(section, at), cursor)
+                {
                     endpoint.kind = entry.kind;
                     endpoint.bases = entry.bases;
                     endpoint.name = entry.spellings.apply(endpoint.name, &arena);
@@ -276,7 +272,7 @@ impl<'p, I: MergeInputs + ?Sized> MergePlan<'p, I> {
         let relations = view.index.each::<Endpoint>().filter(|(_, endpoint)| !endpoint.is_column());
         relations.filter_map(|(at, relation)| {
             let id = relation.id?;
-            let entry = self.survey.endpoints.get(id)?;
+            let entry = self.survey.endpoints.get(view.leaf, id)?;
             let is_refined = entry.was_generic && entry.kind != EndpointKind::Relation;
             if !is_refined || !entry.shared.first_appears_at(view.input, at) {
                 return None;

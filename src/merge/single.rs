@@ -3,22 +3,21 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use foldhash::HashMap;
-use rayon::prelude::*;
 
 use super::MergeInputs;
 use super::outcome::*;
 use super::plan::MergePlan;
-use super::survey::SharedObject;
-use super::table::IdTable;
+use super::survey::Contribution;
 use super::view::{InputView, UNUSED_REF};
 use crate::model::render::Fragments;
 use crate::model::*;
+use crate::parallel::{self, phase};
 
 /// No object is written in fewer bytes than this.
 const SMALLEST_OBJECT: u64 = 32;
 
-/// How many inputs one task renders.
-const INPUTS_PER_PIECE: usize = 128;
+/// So few inputs are still in the cache when their piece is copied.
+const INPUTS_PER_PIECE: usize = 16;
 
 /// For each section, the ref of the first object that an input contributes.
 type Starts = [u64; Section::COUNT];
@@ -26,33 +25,39 @@ type Starts = [u64; Section::COUNT];
 impl<I: MergeInputs + ?Sized> MergePlan<'_, I> {
     /// The pieces of the merged document, to be assembled under [`MergePlan::header`], and the ledger.
     pub(super) fn render(&mut self) -> Result<(Vec<Fragments>, Vec<LedgerEntry>), MergeFailure> {
-        let starts = self.number()?;
+        let starts = phase("number the objects", || self.number())?;
         let statements = self.refs_of_declaring_statements(&starts)?;
         let kept: Vec<usize> = self.kept_inputs().map(|(input, _)| input).collect();
         let written = AtomicU64::new(0);
         // A piece is rendered into reused buffers and then copied at its exact size.
-        let render_piece = |piece: &mut Fragments, inputs: &[usize]| {
+        let render_piece = |buffers: &mut Fragments, inputs: &[usize]| {
+            // Once the result is too large, no other task reads on.
+            self.merger.check_size(written.load(Ordering::Relaxed))?;
             let mut ledger = Vec::new();
-            piece.iter_mut().for_each(Vec::clear);
+            buffers.iter_mut().for_each(Vec::clear);
             for &input in inputs {
                 self.revisit(input, |view| {
-                    self.render_input(view, starts[input], &statements, piece);
+                    self.render_input(view, &starts, &statements, buffers);
                     ledger.extend(self.ledger_of(view));
                 })?;
             }
-            let length = piece.iter().map(Vec::len).sum::<usize>() as u64;
+            let length = buffers.iter().map(Vec::len).sum::<usize>() as u64;
             self.merger.check_size(written.fetch_add(length, Ordering::Relaxed) + length)?;
-            Ok((piece.clone(), ledger))
+            Ok((buffers.clone(), ledger))
         };
-        let per_piece = INPUTS_PER_PIECE.min(kept.len().div_ceil(4 * rayon::current_num_threads())).max(1);
-        let (pieces, ledgers): (Vec<_>, Vec<_>) = kept
-            .par_chunks(per_piece)
-            .map_init(Fragments::default, render_piece)
-            .collect::<Result<_, _>>()?;
+        let render_pieces = |inputs: &[usize]| {
+            let mut buffers = Fragments::default();
+            let pieces = inputs.chunks(INPUTS_PER_PIECE).map(|inputs| render_piece(&mut buffers, inputs));
+            pieces.collect::<Result<Vec<_>, MergeFailure>>()
+        };
+        let per_task = kept.len().div_ceil(8 * parallel::workers()).max(1);
+        let rendered = phase("render", || parallel::map(kept.chunks(per_task), render_pieces));
+        let rendered = rendered.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let (pieces, ledgers): (Vec<_>, Vec<_>) = rendered.into_iter().flatten().unzip();
         Ok((pieces, ledgers.into_iter().flatten().collect()))
     }
 
-    /// Gives each shared object its ref, and each input the refs at which its share of each section starts.
+    /// Ranks the shared objects, and gives each input the refs at which its share of each section starts.
     fn number(&mut self) -> Result<Vec<Starts>, MergeFailure> {
         // At first these hold how many objects each input contributes.
         let mut starts = vec![Starts::default(); self.kept.len()];
@@ -63,17 +68,8 @@ impl<I: MergeInputs + ?Sized> MergePlan<'_, I> {
         }
         let mut total = 0;
         for section in Section::ALL {
-            let survey = &mut self.survey;
-            let shared_objects: Vec<&mut SharedObject> = match section {
-                Section::Units => survey.units.values_mut().map(|entry| &mut entry.shared).collect(),
-                Section::Endpoints => survey.endpoints.values_mut().map(|entry| &mut entry.shared).collect(),
-                _ => survey.plain_table_mut(section).into_iter().flat_map(IdTable::values_mut).collect(),
-            };
-            // These refs are off for diagnostics and annotations, which mix with owned ones. That does no
-            // harm, as nothing refers to them and `render_input` numbers what it writes by itself.
-            for (shared, reference) in shared_objects.into_iter().zip(total..) {
-                shared.merged_ref = reference as u32;
-                starts[shared.first.input as usize][section as usize] += 1;
+            for Contribution { input, count } in self.survey.rank(section) {
+                starts[input as usize][section as usize] += u64::from(count);
             }
             for starts_of_input in &mut starts {
                 let count = starts_of_input[section as usize];
@@ -109,7 +105,7 @@ impl<I: MergeInputs + ?Sized> MergePlan<'_, I> {
     fn render_input(
         &self,
         view: &InputView<'_, '_, '_>,
-        starts: Starts,
+        starts: &[Starts],
         statements: &HashMap<Id, Ref>,
         piece: &mut Fragments,
     ) {
@@ -117,7 +113,7 @@ impl<I: MergeInputs + ?Sized> MergePlan<'_, I> {
         let is_carried = self.carried_units(view);
         let mut merged_refs = Vec::with_capacity(index.object_count());
         let mut written_here = Vec::with_capacity(index.object_count());
-        for (section, mut next_ref) in Section::ALL.into_iter().zip(starts) {
+        for (section, mut next_ref) in Section::ALL.into_iter().zip(starts[view.input]) {
             let mut cursor = 0;
             for at in 0..index.count(section) {
                 // This is `None` for an object that this input writes.
@@ -127,9 +123,13 @@ impl<I: MergeInputs + ?Sized> MergePlan<'_, I> {
                         Some(statements.get(&view.identity(section, at)).copied().unwrap_or(UNUSED_REF))
                     }
                     Some(_) => Some(UNUSED_REF),
-                    None => match self.survey.shared(section, view.identity(section, at), &mut cursor) {
+                    None => match self.survey.shared(view, (section, at), &mut cursor) {
                         Some(shared) if shared.first_appears_at(view.input, at) => None,
-                        Some(shared) => Some(Ref::from(shared.merged_ref)),
+                        // This is off for diagnostics and annotations, which mix with owned ones. That does
+                        // no harm, as nothing refers to them.
+                        Some(shared) => Some(
+                            starts[shared.first.input as usize][section as usize] + Ref::from(shared.rank),
+                        ),
                         None => Some(UNUSED_REF),
                     },
                 };
@@ -141,8 +141,9 @@ impl<I: MergeInputs + ?Sized> MergePlan<'_, I> {
             }
         }
         let refs = |reference| index.position(reference).map_or(UNUSED_REF, |position| merged_refs[position]);
+        let mut cursor = 0;
         for (section, at) in written_here {
-            self.render_object(view, (section, at), &refs, &mut piece[section as usize]);
+            self.render_object(view, (section, at), &mut cursor, &refs, &mut piece[section as usize]);
         }
     }
 }

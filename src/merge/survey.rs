@@ -8,38 +8,47 @@ use std::ops::Range;
 
 use super::plan::Layout;
 use super::spellings::Spellings;
-use super::table::{Combine, IdTable};
+use super::table::{Combine, IdTable, LeafTable};
 use super::view::InputView;
 use crate::model::*;
+use crate::parallel;
 use crate::registry::*;
 
 /// Where to divide a range of inputs between two branches, or `None` for a leaf.
 pub(crate) type TreeShape<'s> = dyn Fn(Range<usize>) -> Option<usize> + Sync + 's;
 
-/// Enough leaves to keep the threads busy, and no more, as each level unites the tables again.
+/// Enough leaves to keep the workers busy, and no more, as each has its own entry for what they share.
 pub(super) fn balanced(count: usize) -> impl Fn(Range<usize>) -> Option<usize> + Sync {
-    let threads = rayon::current_num_threads();
-    let leaf = if threads == 1 { count } else { count.div_ceil(4 * threads) };
+    let workers = parallel::workers();
+    let leaf = if workers == 1 { count } else { count.div_ceil(8 * workers) };
     move |range| (range.len() > leaf).then(|| range.start.midpoint(range.end))
 }
 
-/// Runs `leaf` on each input, and combines the results in the order of the inputs.
-pub(super) fn reduce<T: Combine + Default>(
-    range: Range<usize>,
-    shape: &TreeShape<'_>,
-    leaf: &(impl Fn(&mut T, usize) + Sync),
-) -> T {
-    let Some(middle) = shape(range.clone()) else {
-        let mut sum = T::default();
-        for input in range {
-            leaf(&mut sum, input);
+/// The inputs of each leaf, in order.
+pub(super) fn leaves(count: usize, shape: &TreeShape<'_>) -> Vec<Range<usize>> {
+    let mut leaves = Vec::new();
+    let mut pending = vec![Range { start: 0, end: count }];
+    while let Some(range) = pending.pop() {
+        match shape(range.clone()) {
+            Some(middle) => pending.extend([middle..range.end, range.start..middle]),
+            None => leaves.push(range),
         }
-        return sum;
-    };
-    let (mut sum, later): (T, T) =
-        rayon::join(|| reduce(range.start..middle, shape, leaf), || reduce(middle..range.end, shape, leaf));
-    sum.combine(later);
-    sum
+    }
+    leaves
+}
+
+/// Runs `add` on each input and the number of its leaf, with one sum for each leaf.
+pub(super) fn fill_leaves<T: Default + Send>(
+    leaves: &[Range<usize>],
+    add: impl Fn(&mut T, usize, usize) + Sync,
+) -> Vec<T> {
+    parallel::map(leaves.iter().cloned().enumerate(), |(leaf, inputs)| {
+        let mut sum = T::default();
+        for input in inputs {
+            add(&mut sum, input, leaf);
+        }
+        sum
+    })
 }
 
 /// One copy of an object: its input, and its index in its section there.
@@ -53,13 +62,13 @@ pub(super) struct Appearance {
 #[derive(Clone, Copy)]
 pub(super) struct SharedObject {
     pub first: Appearance,
-    /// Its ref in a result that is one document. It is set when the second pass starts.
-    pub merged_ref: u32,
+    /// How many shared objects of its section first appear before it in that input. See [`Survey::rank`].
+    pub rank: u32,
 }
 
 impl SharedObject {
     fn new(input: u32, at: usize) -> Self {
-        Self { first: Appearance { input, at: at as u32 }, merged_ref: 0 }
+        Self { first: Appearance { input, at: at as u32 }, rank: 0 }
     }
 
     pub(super) fn first_appears_at(&self, input: usize, at: usize) -> bool {
@@ -148,30 +157,48 @@ pub(super) struct UnitedHeaders {
     pub source_embedding: SourceEmbedding,
 }
 
-#[derive(Default)]
-pub(super) struct Survey {
-    /// `None` until there is an input.
-    pub headers: Option<UnitedHeaders>,
-    pub contexts: IdTable<SharedObject>,
-    pub units: IdTable<UnitEntry>,
-    pub endpoints: IdTable<EndpointEntry>,
-    /// Left empty for split output, where a fact simply goes with each unit that states it.
-    pub facts: IdTable<SharedObject>,
-    /// Those that no unit owns.
-    pub diagnostics: IdTable<SharedObject>,
-    /// Those that no unit owns.
-    pub annotations: IdTable<SharedObject>,
+impl UnitedHeaders {
+    fn add(
+        sum: &mut Option<Self>,
+        registry_version: &str,
+        modules: CodeSet<Module>,
+        source_embedding: SourceEmbedding,
+    ) {
+        let sum = sum.get_or_insert_with(|| Self {
+            registry_version: registry_version.to_owned(),
+            modules,
+            source_embedding,
+        });
+        if registry_version != sum.registry_version
+            && Version::parse(registry_version) > Version::parse(&sum.registry_version)
+        {
+            sum.registry_version = registry_version.to_owned();
+        }
+        sum.modules = sum.modules.union(modules);
+        if source_embedding != sum.source_embedding {
+            sum.source_embedding = SourceEmbedding::Mixed;
+        }
+    }
 }
 
-impl Survey {
+/// The survey of some inputs that follow one another. Its members are those of [`Survey`].
+#[derive(Default)]
+pub(super) struct Leaf {
+    headers: Option<UnitedHeaders>,
+    contexts: LeafTable<SharedObject>,
+    units: LeafTable<UnitEntry>,
+    endpoints: LeafTable<EndpointEntry>,
+    facts: LeafTable<SharedObject>,
+    diagnostics: LeafTable<SharedObject>,
+    annotations: LeafTable<SharedObject>,
+}
+
+impl Leaf {
     pub(super) fn add(&mut self, view: &InputView<'_, '_, '_>, layout: Layout) {
         let document = view.index.document;
         let input = view.input as u32;
-        self.add_header(
-            document.header.registry_version,
-            document.header.modules,
-            document.header.source_embedding,
-        );
+        let Header { registry_version, modules, source_embedding, .. } = document.header;
+        UnitedHeaders::add(&mut self.headers, registry_version, modules, source_embedding);
 
         let annotates_facts =
             document.annotations.iter().any(|each| view.index.find::<Fact>(each.subject).is_some());
@@ -217,30 +244,8 @@ impl Survey {
         }
     }
 
-    fn add_header(
-        &mut self,
-        registry_version: &str,
-        modules: CodeSet<Module>,
-        source_embedding: SourceEmbedding,
-    ) {
-        let sum = self.headers.get_or_insert_with(|| UnitedHeaders {
-            registry_version: registry_version.to_owned(),
-            modules,
-            source_embedding,
-        });
-        if registry_version != sum.registry_version
-            && Version::parse(registry_version) > Version::parse(&sum.registry_version)
-        {
-            sum.registry_version = registry_version.to_owned();
-        }
-        sum.modules = sum.modules.union(modules);
-        if source_embedding != sum.source_embedding {
-            sum.source_embedding = SourceEmbedding::Mixed;
-        }
-    }
-
     /// The table of a section whose shared objects are equal wherever they appear.
-    pub(super) fn plain_table_mut(&mut self, section: Section) -> Option<&mut IdTable<SharedObject>> {
+    fn plain_table_mut(&mut self, section: Section) -> Option<&mut LeafTable<SharedObject>> {
         match section {
             Section::Contexts => Some(&mut self.contexts),
             Section::Facts => Some(&mut self.facts),
@@ -249,30 +254,97 @@ impl Survey {
             _ => None,
         }
     }
+}
+
+pub(super) struct Survey {
+    /// `None` if there is no input.
+    pub headers: Option<UnitedHeaders>,
+    contexts: IdTable<SharedObject>,
+    pub units: IdTable<UnitEntry>,
+    pub endpoints: IdTable<EndpointEntry>,
+    /// Left empty for split output, where a fact simply goes with each unit that states it.
+    facts: IdTable<SharedObject>,
+    /// Those that no unit owns.
+    diagnostics: IdTable<SharedObject>,
+    /// Those that no unit owns.
+    annotations: IdTable<SharedObject>,
+}
+
+/// How many shared objects of one section first appear in an input.
+#[derive(Clone, Copy)]
+pub(super) struct Contribution {
+    pub input: u32,
+    pub count: u32,
+}
+
+impl Survey {
+    /// The root of the reduce tree.
+    pub(super) fn unite(mut leaves: Vec<Leaf>) -> Self {
+        fn table<V: Combine>(leaves: &mut [Leaf], of: fn(&mut Leaf) -> &mut LeafTable<V>) -> IdTable<V> {
+            IdTable::unite(leaves.iter_mut().map(|leaf| std::mem::take(of(leaf))).collect())
+        }
+
+        let mut headers = None;
+        for later in leaves.iter().filter_map(|leaf| leaf.headers.as_ref()) {
+            UnitedHeaders::add(&mut headers, &later.registry_version, later.modules, later.source_embedding);
+        }
+        Self {
+            headers,
+            contexts: table(&mut leaves, |leaf| &mut leaf.contexts),
+            units: table(&mut leaves, |leaf| &mut leaf.units),
+            endpoints: table(&mut leaves, |leaf| &mut leaf.endpoints),
+            facts: table(&mut leaves, |leaf| &mut leaf.facts),
+            diagnostics: table(&mut leaves, |leaf| &mut leaf.diagnostics),
+            annotations: table(&mut leaves, |leaf| &mut leaf.annotations),
+        }
+    }
 
     /// The entry of an object that no unit owns. `cursor` starts at 0 for each section of an input.
     #[inline]
-    pub(super) fn shared(&self, section: Section, identity: Id, cursor: &mut usize) -> Option<&SharedObject> {
+    pub(super) fn shared(
+        &self,
+        view: &InputView<'_, '_, '_>,
+        (section, at): (Section, usize),
+        cursor: &mut usize,
+    ) -> Option<&SharedObject> {
+        let (leaf, identity) = (view.leaf, view.identity(section, at));
         match section {
-            Section::Contexts => self.contexts.get_near(identity, cursor),
-            Section::Units => self.units.get_near(identity, cursor).map(|entry| &entry.shared),
-            Section::Endpoints => self.endpoints.get_near(identity, cursor).map(|entry| &entry.shared),
-            Section::Facts => self.facts.get_near(identity, cursor),
-            Section::Diagnostics => self.diagnostics.get_near(identity, cursor),
-            _ => self.annotations.get_near(identity, cursor),
+            Section::Contexts => self.contexts.get_near(leaf, identity, cursor),
+            Section::Units => self.units.get_near(leaf, identity, cursor).map(|entry| &entry.shared),
+            Section::Endpoints => self.endpoints.get_near(leaf, identity, cursor).map(|entry| &entry.shared),
+            Section::Facts => self.facts.get_near(leaf, identity, cursor),
+            Section::Diagnostics => self.diagnostics.get_near(leaf, identity, cursor),
+            _ => self.annotations.get_near(leaf, identity, cursor),
+        }
+    }
+
+    /// Gives each shared object of a section its rank.
+    pub(super) fn rank(&mut self, section: Section) -> Vec<Contribution> {
+        match section {
+            Section::Contexts => rank(&mut self.contexts, |shared| shared),
+            Section::Units => rank(&mut self.units, |entry| &mut entry.shared),
+            Section::Endpoints => rank(&mut self.endpoints, |entry| &mut entry.shared),
+            Section::Facts => rank(&mut self.facts, |shared| shared),
+            Section::Diagnostics => rank(&mut self.diagnostics, |shared| shared),
+            Section::Annotations => rank(&mut self.annotations, |shared| shared),
+            _ => Vec::new(),
         }
     }
 }
 
-impl Combine for Survey {
-    fn combine(&mut self, later: Self) {
-        if let Some(headers) = later.headers {
-            self.add_header(&headers.registry_version, headers.modules, headers.source_embedding);
+fn rank<V: Combine>(table: &mut IdTable<V>, shared: fn(&mut V) -> &mut SharedObject) -> Vec<Contribution> {
+    let rank_leaf = |leaf: &mut LeafTable<V>| {
+        let mut contributions: Vec<Contribution> = Vec::new();
+        for object in leaf.values_mut().map(shared) {
+            match contributions.last_mut() {
+                Some(last) if last.input == object.first.input => {
+                    object.rank = last.count;
+                    last.count += 1;
+                }
+                _ => contributions.push(Contribution { input: object.first.input, count: 1 }),
+            }
         }
-        self.contexts.combine(later.contexts);
-        self.units.combine(later.units);
-        rayon::join(|| self.endpoints.combine(later.endpoints), || self.facts.combine(later.facts));
-        self.diagnostics.combine(later.diagnostics);
-        self.annotations.combine(later.annotations);
-    }
+        contributions
+    };
+    parallel::map(table.leaves_mut(), rank_leaf).concat()
 }

@@ -10,17 +10,19 @@ pub(super) const UNUSED_REF: Ref = Ref::MAX;
 pub(super) struct InputView<'v, 'd, 'a> {
     pub index: &'v Index<'d, 'a>,
     pub input: usize,
+    /// The leaf of the reduce tree that has this input.
+    pub leaf: usize,
     /// For each unit its *key*, by which copies are matched: the hash of its id and its context's id.
     pub unit_keys: Vec<Id>,
 }
 
 impl<'v, 'd, 'a> InputView<'v, 'd, 'a> {
-    pub(super) fn new(index: &'v Index<'d, 'a>, input: usize) -> Self {
+    pub(super) fn new(index: &'v Index<'d, 'a>, input: usize, leaf: usize) -> Self {
         let key = |unit: &Unit<'_>| match (unit.id, index.get::<Context>(unit.context)) {
             (Some(id), Some(context)) => Id::of([id.0, context.id.0].as_flattened()),
             _ => local_identity(input, unit.reference),
         };
-        Self { index, input, unit_keys: index.document.units.iter().map(key).collect() }
+        Self { index, input, leaf, unit_keys: index.document.units.iter().map(key).collect() }
     }
 
     fn unit_of(&self, statement: Ref) -> Option<usize> {

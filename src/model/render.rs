@@ -1,4 +1,4 @@
-//! From the typed model to canonical bytes. MemberWriter are written in the order of RFC 8785.
+//! From the typed model to canonical bytes. Members are written in the order of RFC 8785.
 
 use std::io;
 
@@ -303,37 +303,49 @@ impl Render for Annotation<'_> {
 /// Rendered objects of each section, each followed by a comma.
 pub(crate) type Fragments = [Vec<u8>; Section::COUNT];
 
-/// Writes a whole document whose sections are those of `pieces`, one after another.
-///
-/// An optional section is written if the header lists its module.
-pub(crate) fn assemble(header: &Header<'_>, pieces: &[Fragments], out: &mut dyn io::Write) -> io::Result<()> {
-    let mut header_member = b"\"header\":".to_vec();
-    header.render(&mut header_member, &|reference| reference);
+/// What a document ends with, after the last section.
+pub(crate) const CLOSING: &[u8] = b"]}\n";
+
+/// The sections of a document in the order of its bytes, each with all that stands between the objects of
+/// the last one and its own. An optional section is there if the header lists its module.
+pub(crate) fn openings(header: &Header<'_>) -> Vec<(Section, Vec<u8>)> {
     let mut sections = Section::ALL;
     sections.sort_by_key(|section| section.key());
-
-    out.write_all(b"{")?;
-    for section in sections {
-        if section.module().is_some_and(|module| !header.modules.contains(module)) {
-            continue;
-        }
+    let is_present =
+        |section: &Section| section.module().is_none_or(|module| header.modules.contains(module));
+    let opening = |(number, section): (usize, Section)| {
+        let mut opening = Vec::from(if number == 0 { "{" } else { "]," });
         // The two members that are no sections go where their keys sort.
         match section {
-            Section::Occurrences => out.write_all(&header_member)?,
-            Section::Statements => write!(out, "\"specVersion\":\"{}\",", VERSIONS.spec_version)?,
+            Section::Occurrences => {
+                opening.extend(b"\"header\":");
+                header.render(&mut opening, &|reference| reference);
+            }
+            Section::Statements => {
+                opening.extend(format!("\"specVersion\":\"{}\",", VERSIONS.spec_version).bytes())
+            }
             _ => {}
         }
-        write!(out, "\"{}\":[", section.key())?;
-        let mut separator: &[u8] = b"";
-        for (_last_comma, objects) in pieces.iter().filter_map(|piece| piece[section as usize].split_last()) {
-            out.write_all(separator)?;
-            out.write_all(objects)?;
-            separator = b",";
+        opening.extend([b"\"", section.key().as_bytes(), b"\":["].into_iter().flatten());
+        (section, opening)
+    };
+    sections.into_iter().filter(is_present).enumerate().map(opening).collect()
+}
+
+/// Writes a whole document whose sections are those of `pieces`, one after another.
+pub(crate) fn assemble(header: &Header<'_>, pieces: &[Fragments], out: &mut dyn io::Write) -> io::Result<()> {
+    let openings = openings(header);
+    let mut slices = Vec::new();
+    for (section, opening) in &openings {
+        slices.push(&opening[..]);
+        let mut fragments = pieces.iter().map(|piece| &piece[*section as usize][..]);
+        if let Some(last) = fragments.rfind(|fragment| !fragment.is_empty()) {
+            slices.extend(fragments);
+            slices.push(&last[..last.len() - b",".len()]);
         }
-        let is_last = section == Section::Writes;
-        out.write_all(if is_last { b"]}\n" } else { b"]," })?;
     }
-    Ok(())
+    slices.push(CLOSING);
+    slices.into_iter().try_for_each(|slice| out.write_all(slice))
 }
 
 /// Like [`assemble`], into memory.

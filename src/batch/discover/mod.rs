@@ -70,6 +70,7 @@ pub(crate) fn discover(arguments: &[PathBuf], accept: Accept) -> impl Iterator<I
     ahead::Discovery::new(arguments, accept)
 }
 
+#[cfg(feature = "sql")]
 pub(crate) fn discover_one(argument: &Path, accept: Accept) -> impl Iterator<Item = Found> + Send + use<> {
     discover(&[argument.to_owned()], accept)
 }

@@ -1,178 +1,149 @@
 //! One part in the making. Its refs run from 0 in the order in which objects are added.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 
-use super::strays::Stray;
-use crate::merge::MergeInputs;
-use crate::merge::plan::MergePlan;
-use crate::merge::view::{InputView, UNUSED_REF};
-use crate::model::render::{self, Fragments};
+use super::draft::{AssignedRef, Draft};
+use crate::model::render::{self, CLOSING};
 use crate::model::*;
+use crate::parallel;
 
-pub(super) struct OpenPart<'h> {
-    header: Header<'h>,
+/// How many bytes some objects take in each section, with a comma after each.
+type Lengths = [usize; Section::COUNT];
+
+pub(super) struct OpenPart {
+    openings: Vec<(Section, Vec<u8>)>,
     /// How many bytes of objects fit.
     room: usize,
-    fragments: Fragments,
-    next_ref: Ref,
-    /// The refs of the objects that later units may share.
-    shared: HashMap<Id, Ref>,
-    /// One for each object of the present input, by position.
-    placed: Vec<Placement>,
-    /// Parts are numbered from 1, so that 0 can stand for none.
-    number: u64,
+    used: usize,
+    next_ref: u32,
+    /// The refs of the objects that later bundles may share.
+    shared: HashMap<Id, u32>,
+    /// One for each object of each bundle that was added.
+    refs: Vec<AssignedRef>,
+    runs: Vec<Run>,
 }
 
-/// The last part that an object was put in, and its ref there.
-#[derive(Clone, Copy, Default)]
-struct Placement {
-    part: u64,
-    reference: Ref,
+/// Bundles that follow one another in one draft.
+struct Run {
+    draft: usize,
+    bundles: Range<usize>,
+    /// Where their objects start in [`OpenPart::refs`].
+    first_ref: usize,
+    lengths: Lengths,
 }
 
-struct AssignedRef {
-    reference: Ref,
-    is_new: bool,
-}
-
-impl<'h> OpenPart<'h> {
-    pub(super) fn new(header: Header<'h>, part_bytes: usize) -> Self {
-        let room = part_bytes.saturating_sub(render::assemble_bytes(&header, &[]).len());
+impl OpenPart {
+    pub(super) fn new(header: &Header<'_>, part_bytes: usize) -> Self {
         Self {
-            header,
-            room,
-            fragments: Fragments::default(),
+            openings: render::openings(header),
+            room: part_bytes.saturating_sub(render::assemble_bytes(header, &[]).len()),
+            used: 0,
             next_ref: 0,
             shared: HashMap::default(),
-            placed: Vec::new(),
-            number: 1,
+            refs: Vec::new(),
+            runs: Vec::new(),
         }
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.next_ref == 0
+        self.runs.is_empty()
     }
 
-    pub(super) fn start_input(&mut self, view: &InputView<'_, '_, '_>) {
-        self.placed.clear();
-        self.placed.resize(view.index.object_count(), Placement::default());
-    }
-
-    /// Whether an object of the present input is in this part or an earlier one.
-    pub(super) fn has_placed(&self, position: u32) -> bool {
-        self.placed[position as usize].part != 0
-    }
-
-    /// Adds the objects at `positions` with all that they refer to. An empty part takes any size.
+    /// Adds a bundle of the draft that has this number. An empty part takes any size.
     ///
-    /// It gives false if they do not fit. The part's bytes are then as before but its refs are not, so the
-    /// next call must be to `take_document`.
-    pub(super) fn try_add<I: MergeInputs + ?Sized>(
-        &mut self,
-        plan: &MergePlan<'_, I>,
-        view: &InputView<'_, '_, '_>,
-        positions: &[u32],
-        strays: &[Stray],
-    ) -> bool {
-        let was_empty = self.is_empty();
-        let lengths = self.fragments.each_ref().map(Vec::len);
-        let added = self.place(view, positions, strays);
-        let refs = |reference| {
-            view.index.position(reference).map_or(UNUSED_REF, |position| self.placed[position].reference)
-        };
-        for (section, at) in added {
-            plan.render_object(view, (section, at), &refs, &mut self.fragments[section as usize]);
+    /// It gives false if the bundle does not fit. The part's bytes are then as before but its refs are not,
+    /// so the next call must be to `take_document`.
+    pub(super) fn try_add(&mut self, draft: &Draft, number: usize, bundle: usize) -> bool {
+        let first_ref = self.refs.len();
+        for object in draft.bundle(bundle) {
+            let known = object.identity.map(|identity| *self.shared.entry(identity).or_insert(self.next_ref));
+            let reference = known.unwrap_or(self.next_ref);
+            let is_new = reference == self.next_ref;
+            self.next_ref += u32::from(is_new);
+            self.refs.push(AssignedRef { reference, is_new });
         }
-        let new_strays: Vec<_> = strays.iter().filter(|stray| self.share(stray.identity).is_new).collect();
-        for stray in new_strays {
-            stray.write(&self.shared, &mut self.fragments[stray.section as usize]);
+        let refs = &self.refs[first_ref..];
+        let mut lengths = Lengths::default();
+        for (object, _) in draft.bundle(bundle).zip(refs).filter(|(_, assigned)| assigned.is_new) {
+            let filling: usize = object.gaps.iter().map(|gap| digits(gap.reference(refs))).sum();
+            lengths[object.section as usize] += object.text.len() + filling;
         }
-        let fits = was_empty || self.fragments.iter().map(Vec::len).sum::<usize>() <= self.room;
-        if !fits {
-            for (fragment, length) in self.fragments.iter_mut().zip(lengths) {
-                fragment.truncate(length);
+        self.used += lengths.iter().sum::<usize>();
+        if self.used > self.room && !self.is_empty() {
+            return false;
+        }
+        match self.runs.last_mut().filter(|run| run.draft == number) {
+            Some(run) => {
+                run.bundles.end += 1;
+                run.lengths = std::array::from_fn(|section| run.lengths[section] + lengths[section]);
             }
+            None => self.runs.push(Run { draft: number, bundles: bundle..bundle + 1, first_ref, lengths }),
         }
-        fits
+        true
     }
 
-    /// Gives a shared object the next ref, unless the part has it already.
-    fn share(&mut self, identity: Id) -> AssignedRef {
-        let reference = *self.shared.entry(identity).or_insert(self.next_ref);
-        let is_new = reference == self.next_ref;
-        self.next_ref += Ref::from(is_new);
-        AssignedRef { reference, is_new }
-    }
-
-    /// Gives refs to the objects and to what they need, and lists those that are new to the part.
-    fn place(
-        &mut self,
-        view: &InputView<'_, '_, '_>,
-        positions: &[u32],
-        strays: &[Stray],
-    ) -> Vec<(Section, usize)> {
-        let index = view.index;
-        // A stray finds the statement that declares it by identity, as it finds a shared object.
-        let shares_statements = !strays.is_empty();
-        let mut needed: Vec<usize> = Vec::with_capacity(2 * positions.len());
-        let mut pending: Vec<usize> = positions.iter().map(|&position| position as usize).collect();
-        while let Some(position) = pending.pop() {
-            if self.placed[position].part != self.number {
-                self.placed[position].part = self.number;
-                needed.push(position);
-                shared_references(index, position, |reference| pending.extend(index.position(reference)));
+    /// Writes the part's bytes over `document`. The part is then empty again.
+    pub(super) fn take_document(&mut self, drafts: &[Draft], document: &mut Vec<u8>) {
+        // The last object of a section has no comma, so its stretch is one byte short.
+        let mut stretches: Vec<Lengths> = self.runs.iter().map(|run| run.lengths).collect();
+        for section in 0..Section::COUNT {
+            if let Some(last) = stretches.iter_mut().rfind(|lengths| lengths[section] > 0) {
+                last[section] -= 1;
             }
         }
-        needed.sort_unstable();
+        let frame: usize = self.openings.iter().map(|(_, opening)| opening.len()).sum();
+        document.resize(frame + stretches.iter().flatten().sum::<usize>() + CLOSING.len(), 0);
 
-        let mut added = Vec::with_capacity(needed.len());
-        for position in needed {
-            let (section, at) = index.at_position(position);
-            let is_shared =
-                view.owner(section, at).is_none() || (shares_statements && section == Section::Statements);
-            let assigned = if is_shared {
-                self.share(view.identity(section, at))
-            } else {
-                self.next_ref += 1;
-                AssignedRef { reference: self.next_ref - 1, is_new: true }
-            };
-            self.placed[position].reference = assigned.reference;
-            if assigned.is_new {
-                added.push((section, at));
+        let mut rest = &mut document[..];
+        let mut targets: Vec<[&mut [u8]; Section::COUNT]> =
+            self.runs.iter().map(|_| Default::default()).collect();
+        for (section, opening) in &self.openings {
+            put(&mut rest, opening);
+            for (target, lengths) in targets.iter_mut().zip(&stretches) {
+                target[*section as usize] =
+                    rest.split_off_mut(..lengths[*section as usize]).unwrap_or_default();
             }
         }
-        added
-    }
+        put(&mut rest, CLOSING);
+        parallel::map(self.runs.iter().zip(targets), |(run, target)| {
+            self.fill(&drafts[run.draft], run, target)
+        });
 
-    /// The part's bytes. It is then empty again.
-    pub(super) fn take_document(&mut self) -> Vec<u8> {
-        self.next_ref = 0;
-        self.number += 1;
+        (self.used, self.next_ref) = (0, 0);
         self.shared.clear();
-        render::assemble_bytes(&self.header, &[std::mem::take(&mut self.fragments)])
+        self.refs.clear();
+        self.runs.clear();
+    }
+
+    fn fill(&self, draft: &Draft, run: &Run, mut target: [&mut [u8]; Section::COUNT]) {
+        let mut later_refs = &self.refs[run.first_ref..];
+        let mut number = itoa::Buffer::new();
+        for objects in run.bundles.clone().map(|bundle| draft.bundle(bundle)) {
+            let refs;
+            (refs, later_refs) = later_refs.split_at(objects.len());
+            for (object, _) in objects.zip(refs).filter(|(_, assigned)| assigned.is_new) {
+                let out = &mut target[object.section as usize];
+                let mut from = 0;
+                for gap in object.gaps {
+                    put(out, &object.text[from..gap.offset()]);
+                    put(out, number.format(gap.reference(refs)).as_bytes());
+                    from = gap.offset();
+                }
+                put(out, &object.text[from..]);
+            }
+        }
     }
 }
 
-/// Calls `visit` with each reference of an object that may name a context, an endpoint or a fact.
-fn shared_references(index: &Index<'_, '_>, position: usize, mut visit: impl FnMut(Ref)) {
-    let document = index.document;
-    let (section, at) = index.at_position(position);
-    match section {
-        Section::Contexts | Section::Statements | Section::Diagnostics => {}
-        Section::Units => visit(document.units[at].context),
-        Section::Scopes => {
-            for item in document.scopes[at].from_items {
-                visit(item.source);
-            }
-        }
-        Section::Endpoints => document.endpoints[at].owner().into_iter().for_each(visit),
-        Section::Facts => [document.facts[at].source, document.facts[at].target].into_iter().for_each(visit),
-        Section::Occurrences => visit(document.occurrences[at].fact),
-        Section::Writes => visit(document.writes[at].target),
-        Section::Nodes => {
-            let node = &document.nodes[at];
-            node.columns.iter().filter_map(|column| column.endpoint).chain(node.relation).for_each(visit);
-        }
-        Section::Annotations => visit(document.annotations[at].subject),
-    }
+fn digits(reference: Ref) -> usize {
+    reference.checked_ilog10().map_or(1, |exponent| exponent as usize + 1)
+}
+
+/// Writes as much of `bytes` as fits at the start of `out`, which then stands for the rest.
+#[inline]
+fn put(out: &mut &mut [u8], bytes: &[u8]) {
+    // Writing to a slice does not fail.
+    _ = std::io::Write::write(out, bytes);
 }

@@ -3,16 +3,14 @@
 //! Strays are scoped endpoints, and annotations on those or on facts. They are rendered before the parts,
 //! so that they are at hand when the carrier is read.
 
-use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-use crate::json::write;
+use super::draft::OpenRefs;
 use crate::merge::plan::MergePlan;
-use crate::merge::view::{InputView, UNUSED_REF};
+use crate::merge::view::InputView;
 use crate::merge::{MergeFailure, MergeInputs};
-use crate::model::render::Refs;
 use crate::model::*;
 
 /// By the key of their unit.
@@ -28,24 +26,10 @@ pub(super) struct Stray {
 }
 
 impl Stray {
-    pub(super) fn write(&self, refs: &HashMap<Id, Ref>, out: &mut Vec<u8>) {
-        let mut from = 0;
-        for (offset, identity) in &self.gaps {
-            out.extend_from_slice(&self.text[from..*offset]);
-            write::integer(out, refs.get(identity).copied().unwrap_or(UNUSED_REF));
-            from = *offset;
-        }
-        out.extend_from_slice(&self.text[from..]);
-    }
-}
-
-/// Writes nothing for a reference, and notes the offset and the ref.
-#[derive(Default)]
-struct Gaps(RefCell<Vec<(usize, Ref)>>);
-
-impl Refs for Gaps {
-    fn write(&self, out: &mut Vec<u8>, reference: Ref) {
-        self.0.borrow_mut().push((out.len(), reference));
+    pub(super) fn write(&self, out: &mut Vec<u8>, open_refs: &OpenRefs<Id>) {
+        let gaps = self.gaps.iter().map(|&(offset, identity)| (out.len() + offset, identity));
+        open_refs.0.borrow_mut().extend(gaps);
+        out.extend_from_slice(&self.text);
     }
 }
 
@@ -75,8 +59,8 @@ impl<I: MergeInputs + ?Sized> MergePlan<'_, I> {
 
     fn stray(&self, view: &InputView<'_, '_, '_>, (section, at): (Section, usize)) -> Stray {
         let mut text = Vec::new();
-        let gaps = Gaps::default();
-        self.render_object(view, (section, at), &gaps, &mut text);
+        let gaps = OpenRefs::default();
+        self.render_object(view, (section, at), &mut 0, &gaps, &mut text);
         let gaps = gaps.0.take().into_iter().map(|(offset, reference)| (offset, view.identity_of(reference)));
         Stray { section, identity: view.identity(section, at), text, gaps: gaps.collect() }
     }
