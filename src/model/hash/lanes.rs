@@ -11,7 +11,7 @@ pub(super) const LANES: usize = 16;
 pub(super) type Block = [u8; 64];
 
 /// One word of each message.
-type Words = [u32; LANES];
+pub(super) type Words = [u32; LANES];
 
 pub(super) const INITIAL_STATE: [u32; 8] =
     [0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a, 0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19];
@@ -27,31 +27,51 @@ const ROUND_CONSTANTS: [u32; 64] = [
     0x748f82ee, 0x78a5636f, 0x84c87814, 0x8cc70208, 0x90befffa, 0xa4506ceb, 0xbef9a3f7, 0xc67178f2,
 ];
 
-/// The final state of each message, which is padded already. A lane that is not needed has no blocks.
-#[multiversion(targets("x86_64+avx2"))]
-pub(super) fn final_states(messages: &[&[Block]; LANES]) -> [[u32; 8]; LANES] {
-    let mut finals = [[0; 8]; LANES];
+/// The first four words of the hash of each message, which is padded already and has `lengths` blocks.
+///
+/// Each loop here goes through memory in order. A loop across the lanes would compile to gathers, which are slow.
+#[multiversion(targets("x86_64+avx512f+avx512bw", "x86_64+avx2"))]
+pub(super) fn first_words(messages: &[&[Block]; LANES], lengths: &Words) -> [Words; 4] {
+    let mut finals = [[0; LANES]; 4];
     let mut state = INITIAL_STATE.map(|word| [word; LANES]);
+    let mut blocks = [[0; 64]; LANES];
     let mut block_words = [[0; LANES]; 16];
-    for step in 0..messages.iter().map(|blocks| blocks.len()).max().unwrap_or(0) {
-        // A message that has ended goes on with stale words, and nothing reads the result.
-        for (lane, blocks) in messages.iter().enumerate() {
-            let Some(block) = blocks.get(step) else { continue };
-            for (words, bytes) in block_words.iter_mut().zip(block.as_chunks().0) {
-                words[lane] = u32::from_ne_bytes(*bytes);
-            }
+    for step in 0..lengths.iter().copied().max().unwrap_or(0) {
+        // A message that has ended goes on with zeros, and nothing reads the result.
+        for (block, message) in blocks.iter_mut().zip(messages) {
+            *block = *message.get(step as usize).unwrap_or(&[0; 64]);
         }
-        for words in &mut block_words {
-            *words = from_fn(|lane| u32::from_be(words[lane]));
+        for (word, bytes) in
+            block_words.as_flattened_mut().iter_mut().zip(blocks.as_flattened().as_chunks().0)
+        {
+            *word = u32::from_be_bytes(*bytes);
         }
+        transpose(&mut block_words);
         compress(&mut state, &block_words);
-        for (lane, blocks) in messages.iter().enumerate() {
-            if blocks.len() == step + 1 {
-                finals[lane] = from_fn(|word| state[word][lane]);
-            }
+        for (finals, state) in finals.iter_mut().zip(&state) {
+            *finals = from_fn(|lane| if step < lengths[lane] { state[lane] } else { finals[lane] });
         }
     }
     finals
+}
+
+/// Four perfect shuffles of 16 by 16 words swap their rows and columns.
+#[inline(always)]
+fn transpose(rows: &mut [Words; 16]) {
+    let mut shuffled = [[0; LANES]; 16];
+    for _ in 0..2 {
+        shuffle(rows, &mut shuffled);
+        shuffle(&shuffled, rows);
+    }
+}
+
+/// Takes one word from each half in turn.
+#[inline(always)]
+fn shuffle(from: &[Words; 16], to: &mut [Words; 16]) {
+    let (first, second) = from.as_flattened().split_at(8 * LANES);
+    for ((pair, first), second) in to.as_flattened_mut().as_chunks_mut().0.iter_mut().zip(first).zip(second) {
+        *pair = [*first, *second];
+    }
 }
 
 /// Takes one block of each message into `state`. The names `a` to `h` are those of the standard.
