@@ -60,10 +60,10 @@ pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
     };
     // The process ends after one answer, and freeing two large graphs piece by piece would only delay that.
     let comparison = ManuallyDrop::new(comparison);
-    let difference = comparison.difference();
+    let difference = ManuallyDrop::new(comparison.difference());
     match global.format.and_then(Format::drawing) {
-        Some(draw) => printer.answer(|out| out.write_all(draw(&Drawing::from(&difference)).as_bytes()))?,
-        None => difference.changes().try_for_each(|change| printer.change(change))?,
+        Some(draw) => printer.answer(|out| out.write_all(draw(&Drawing::from(&*difference)).as_bytes()))?,
+        None => printer.changes(&difference)?,
     }
     let too_many_removed = arguments.max_removed.map(|allowance| difference.removes_more_than(allowance));
     printer.finish(&DiffSummary {

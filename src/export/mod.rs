@@ -18,18 +18,19 @@
 mod drawing;
 mod edge;
 mod escape;
+pub(crate) mod lines;
 mod openlineage;
 mod table;
 
 use std::io::{self, Write};
 
-use rayon::prelude::*;
-
 pub use drawing::Drawing;
 pub use edge::{EdgeRecord, role_label};
 pub use escape::{json_line, printable};
+use lines::{LINES_PER_TASK, one_by_one, write_lines, write_rendered};
 
-use crate::graph::{Graph, Trace};
+use crate::graph::{Edge, Graph, Trace};
+use crate::parallel;
 use crate::time::Time;
 
 /// A form in which a whole graph can be written.
@@ -57,24 +58,18 @@ pub enum Format {
 pub fn write(graph: &Graph, format: Format, out: &mut dyn Write) -> io::Result<()> {
     match format {
         Format::Ndjson => {
-            write_lines(&graph.edges(), |edge, line| json_line(&EdgeRecord::from(edge), line), out)
+            let render = |edge: &Edge<'_>, line: &mut Vec<u8>| json_line(&EdgeRecord::from(edge), line);
+            write_edges(graph, one_by_one(render), out)
         }
-        Format::Text => write_lines(
-            &graph.edges(),
-            |edge, line| writeln!(line, "{}", printable(&EdgeRecord::from(edge).to_string())),
-            out,
-        ),
-        Format::Csv => table::write(&graph.edges(), |cell| cell, out),
-        Format::PrintableCsv => table::write(&graph.edges(), |cell| printable(&cell).to_string(), out),
-        Format::OpenLineage(time) => {
-            let mut line = Vec::new();
-            for event in openlineage::events(graph, time.map(Time::timestamp)) {
-                line.clear();
-                json_line(&event, &mut line)?;
-                out.write_all(&line)?;
-            }
-            Ok(())
+        Format::Text => {
+            let render = |edge: &Edge<'_>, line: &mut Vec<u8>| {
+                writeln!(line, "{}", printable(&EdgeRecord::from(edge).to_string()))
+            };
+            write_edges(graph, one_by_one(render), out)
         }
+        Format::Csv => write_table(graph, |cell| cell, out),
+        Format::PrintableCsv => write_table(graph, |cell| printable(&cell).to_string(), out),
+        Format::OpenLineage(time) => write_events(graph, time.map(Time::timestamp), out),
     }
 }
 
@@ -87,23 +82,39 @@ pub fn write_trace(trace: &Trace<'_>, out: &mut dyn Write) -> io::Result<()> {
     write_lines(trace.steps(), |step, line| json_line(&EdgeRecord::from(step), line), out)
 }
 
-/// Renders the items in parallel, a window at a time so that memory stays small, and writes them in order.
-fn write_lines<T: Sync>(
-    items: &[T],
-    render: impl Fn(&T, &mut Vec<u8>) -> io::Result<()> + Sync,
+fn write_edges<'g>(
+    graph: &'g Graph,
+    render: impl Fn(&[Edge<'g>], &mut Vec<u8>) -> io::Result<()> + Sync,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    const ITEMS_PER_TASK: usize = 128;
-    const TASKS_PER_WINDOW: usize = 64;
-    const USUAL_LINE_BYTES: usize = 512;
-    let render_all = |items: &[T]| {
-        let mut lines = Vec::with_capacity(USUAL_LINE_BYTES * items.len());
-        items.iter().try_for_each(|item| render(item, &mut lines)).map(|()| lines)
-    };
-    for window in items.chunks(TASKS_PER_WINDOW * ITEMS_PER_TASK) {
-        for lines in window.par_chunks(ITEMS_PER_TASK).map(render_all).collect::<Vec<_>>() {
-            out.write_all(&lines?)?;
-        }
-    }
+    write_runs(graph.edges_in_runs(), LINES_PER_TASK, render, out)
+}
+
+/// `shown` gives each cell its last form.
+fn write_table(
+    graph: &Graph,
+    shown: impl Fn(String) -> String + Sync,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    table::write_header(out)?;
+    write_edges(graph, |edges, rows| table::render_rows(edges, &shown, rows), out)?;
+    out.flush()
+}
+
+fn write_events(graph: &Graph, time: Option<jiff::Timestamp>, out: &mut dyn Write) -> io::Result<()> {
+    const EVENTS_PER_TASK: usize = 4;
+    let runs = parallel::phase("group by unit", || openlineage::loads(graph));
+    let render = |load: &openlineage::Load, line: &mut Vec<u8>| json_line(&load.event(graph, time), line);
+    write_runs(runs, EVENTS_PER_TASK, one_by_one(render), out)
+}
+
+fn write_runs<T: Send + Sync>(
+    runs: Vec<Vec<T>>,
+    items_per_task: usize,
+    render: impl Fn(&[T], &mut Vec<u8>) -> io::Result<()> + Sync,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    write_rendered(runs.iter().flat_map(|run| run.chunks(items_per_task)), render, out)?;
+    parallel::phase("free", || parallel::map(runs, drop));
     Ok(())
 }

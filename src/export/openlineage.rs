@@ -9,6 +9,7 @@ use crate::graph::{Claim, Graph, NodeIndex, UnitName, spelled};
 use crate::limits;
 use crate::model::Id;
 use crate::names::namespace::{Namespace, System, scheme_of};
+use crate::parallel;
 use crate::registry::{EndpointKind, FactKind, Role, SegmentRole};
 
 const PRODUCER: &str = concat!("pkg:cargo/", env!("CARGO_PKG_NAME"), "@", env!("CARGO_PKG_VERSION"));
@@ -27,18 +28,38 @@ fn facet(schema_url: &str, mut members: Value) -> Value {
     members
 }
 
-/// Without `time`, an event has the `createdAt` of its document, or else the start of 1970.
-pub(super) fn events(graph: &Graph, time: Option<Timestamp>) -> impl Iterator<Item = Value> {
-    let mut groups: foldhash::HashMap<(u32, NodeIndex), Vec<Claim>> = foldhash::HashMap::default();
-    for &claim in &graph.claims {
-        groups.entry((claim.unit, graph.node(claim.target).root)).or_default().push(claim);
+/// The claims by which one unit feeds one table. They make one event.
+pub(super) struct Load {
+    unit: u32,
+    target: NodeIndex,
+    claims: Vec<Claim>,
+}
+
+/// All loads by the names of unit and table, in the lists that the workers made.
+pub(super) fn loads(graph: &Graph) -> Vec<Vec<Load>> {
+    let ranks = graph.ranks_of_units();
+    let loads_of_run = |run: Vec<usize>| {
+        let claims = run.into_iter().map(|at| graph.claims[at]);
+        let mut keyed: Vec<_> =
+            claims.map(|claim| ((claim.unit, graph.node(claim.target).root), claim)).collect();
+        keyed.sort_by_key(|&(key, _)| key);
+        let load = |keyed: &[((u32, NodeIndex), Claim)]| {
+            let (unit, target) = keyed[0].0;
+            Load { unit, target, claims: keyed.iter().map(|&(_, claim)| claim).collect() }
+        };
+        let mut loads: Vec<Load> = keyed.chunk_by(|one, other| one.0 == other.0).map(load).collect();
+        loads.sort_by_cached_key(|load| (ranks.of(load.unit), graph.order(load.target)));
+        loads
+    };
+    parallel::map_key_ranges(graph.claims.len(), |at| ranks.of(graph.claims[at].unit), loads_of_run)
+}
+
+impl Load {
+    /// Without `time`, it has the `createdAt` of its document, or else the start of 1970.
+    pub(super) fn event(&self, graph: &Graph, time: Option<Timestamp>) -> Value {
+        let time = time.or(graph.units[self.unit as usize]).unwrap_or_default();
+        event(graph, graph.unit(self.unit), self.target, self.claims.clone(), &time.to_string())
     }
-    let mut groups: Vec<_> = groups.into_iter().collect();
-    groups.sort_by_cached_key(|&((unit, target), _)| (graph.unit(unit), graph.order(target)));
-    groups.into_iter().map(move |((unit, target), claims)| {
-        let time = time.or(graph.units[unit as usize]).unwrap_or_default();
-        event(graph, graph.unit(unit), target, claims, &time.to_string())
-    })
 }
 
 fn event(graph: &Graph, unit: &UnitName, target: NodeIndex, mut claims: Vec<Claim>, time: &str) -> Value {

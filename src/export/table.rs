@@ -21,16 +21,19 @@ const HEADER: [&str; 13] = [
     "units",
 ];
 
+pub(super) fn write_header(out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "{}", HEADER.join(","))
+}
+
 /// `shown` gives each cell its last form.
-pub(super) fn write(
+pub(super) fn render_rows(
     edges: &[Edge<'_>],
     shown: impl Fn(String) -> String,
-    out: &mut dyn Write,
+    rows: &mut Vec<u8>,
 ) -> io::Result<()> {
-    let mut csv = csv::Writer::from_writer(out);
-    csv.write_record(HEADER).map_err(io_error)?;
+    let mut csv = csv::Writer::from_writer(rows);
     for edge in edges {
-        csv.write_record(cells(edge.into()).map(never_a_formula).map(&shown)).map_err(io_error)?;
+        csv.write_record(cells(edge.into()).map(never_a_formula).map(&shown))?;
     }
     csv.flush()
 }
@@ -66,12 +69,4 @@ fn never_a_formula(cell: String) -> String {
         guarded.push_str(piece);
     }
     guarded
-}
-
-/// The csv crate's own conversion loses the kind of the cause, by which a closed pipe is known.
-fn io_error(error: csv::Error) -> io::Error {
-    match error.into_kind() {
-        csv::ErrorKind::Io(cause) => cause,
-        other => io::Error::other(format!("{other:?}")),
-    }
 }

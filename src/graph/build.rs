@@ -1,14 +1,14 @@
 //! Joins the extracts of documents into one graph.
 
-use foldhash::{HashMap, HashMapExt};
-use rayon::prelude::*;
+use std::mem;
 
-use super::extract::{Extract, ExtractedNode, LocalResults, NodeKind};
-use super::parts::{Claim, GraphNode, NodeIndex, UnitName};
+use super::extract::{Extract, LocalResults};
+use super::numbering::Numbering;
+use super::parts::{Claim, GraphNode, UnitName};
 use super::store::Graph;
 use super::temporaries;
 use crate::document::Document;
-use crate::model::Id;
+use crate::parallel::{self, Joined};
 use crate::registry::EndpointKind;
 use crate::validate::with_decoded;
 
@@ -28,48 +28,53 @@ impl Graph {
                 .expect("a document is valid")
         };
         let mut builder = GraphBuilder::default();
-        for extract in documents.into_par_iter().enumerate().map(extract).collect::<Vec<_>>() {
+        for extract in parallel::map(documents.into_iter().enumerate(), extract) {
             builder.add(extract);
         }
         builder.finish()
     }
 }
 
+/// How many nodes and claims wait for each worker. More would take memory, and fewer make tasks too short.
+const WAITING_PER_WORKER: usize = 4096;
+
+/// Takes extracts in the order of their documents, and joins them in waves that all workers share.
+///
+/// Of the nodes that have one key, the first is kept.
 #[derive(Default)]
 pub(crate) struct GraphBuilder {
     graph: Graph,
-    relations: HashMap<Id, NodeIndex>,
-    /// For each relation, its columns at any depth. Small tables stay in the cache, where one for all would not.
-    columns: Vec<HashMap<Id, NodeIndex>>,
+    nodes: Numbering,
+    relations: Numbering,
+    waiting: Vec<Extract>,
+    waiting_size: usize,
+    /// The graph's index of each unit of each waiting extract.
+    waiting_units: Vec<u32>,
+    /// For each waiting extract, where its units start among those.
+    unit_starts: Vec<usize>,
 }
 
 impl GraphBuilder {
-    pub(crate) fn add(&mut self, extract: Extract) {
-        let mut nodes = Vec::with_capacity(extract.nodes.len());
-        self.graph.nodes.reserve(extract.nodes.len());
-        for node in &extract.nodes {
-            nodes.push(self.node(node, &extract, &nodes));
+    pub(crate) fn add(&mut self, mut extract: Extract) {
+        self.unit_starts.push(self.waiting_units.len());
+        for name in extract.units.drain(..) {
+            let unit = self.unit(name, extract.created_at);
+            self.waiting_units.push(unit);
         }
-        let time = extract.created_at.and_then(|time| time.parse().ok());
-        let units: Vec<u32> = extract.units.into_iter().map(|name| self.unit(name, time)).collect();
-        let renumbered = extract.claims.into_iter().map(|claim| Claim {
-            source: nodes[claim.source as usize],
-            target: nodes[claim.target as usize],
-            unit: units[claim.unit as usize],
-            ..claim
-        });
-        if self.graph.claims.is_empty() {
-            // Collecting reuses the memory, which matters for one large document.
-            self.graph.claims = renumbered.collect();
-        } else {
-            self.graph.claims.extend(renumbered);
+        // An extract takes room even if it is empty.
+        self.waiting_size += 1 + extract.node_count() + extract.claims.len();
+        self.waiting.push(extract);
+        if self.waiting_size >= WAITING_PER_WORKER * parallel::workers().clamp(8, 32) {
+            self.join_waiting();
         }
     }
 
-    pub(crate) fn finish(self) -> Graph {
-        let mut graph = self.graph;
+    pub(crate) fn finish(mut self) -> Graph {
+        self.join_waiting();
+        let mut graph = mem::take(&mut self.graph);
+        drop(self);
         if graph.relations.iter().any(|relation| relation.kind == EndpointKind::TempTable) {
-            graph.claims = temporaries::see_through(&graph);
+            graph.claims = parallel::phase("see through temporaries", || temporaries::see_through(&graph));
         }
         graph
     }
@@ -82,31 +87,73 @@ impl GraphBuilder {
         index
     }
 
-    /// Finds or adds a node. `earlier` has the indexes of the nodes before it in its extract.
-    fn node(&mut self, node: &ExtractedNode, extract: &Extract, earlier: &[NodeIndex]) -> NodeIndex {
-        let ExtractedNode { id, key, kind } = *node;
-        let graph = &mut self.graph;
-        let next = graph.nodes.len() as NodeIndex;
-        match kind {
-            NodeKind::Relation { index } => *self.relations.entry(key).or_insert_with(|| {
-                let extracted = &extract.relations[index as usize];
-                let relation = graph.relations.len() as u32;
-                graph.relations.push(extracted.to_relation(extract));
-                self.columns.push(HashMap::with_capacity(extracted.columns));
-                graph.nodes.push(GraphNode { id, key, root: next, owner: None, relation, name: 0..0 });
-                next
-            }),
-            NodeKind::Column { owner, name } => {
-                let owner = earlier[owner as usize];
-                let GraphNode { root, relation, .. } = *graph.node(owner);
-                *self.columns[relation as usize].entry(key).or_insert_with(|| {
-                    let start = graph.text.len();
-                    graph.text.push_str(extract.text(name));
-                    let name = start..graph.text.len();
-                    graph.nodes.push(GraphNode { id, key, root, owner: Some(owner), relation, name });
-                    next
-                })
-            }
+    fn join_waiting(&mut self) {
+        if self.waiting.is_empty() {
+            return;
         }
+        parallel::phase("join documents", || {
+            self.extend_graph();
+            parallel::clear_each(&mut self.waiting);
+        });
+        self.waiting.clear();
+        self.waiting_units.clear();
+        self.unit_starts.clear();
+        self.waiting_size = 0;
+    }
+
+    fn extend_graph(&mut self) {
+        let Self { graph, waiting, waiting_units, unit_starts, .. } = self;
+        let extracts: &[Extract] = waiting;
+        let unit_number = |extract: usize, unit: usize| waiting_units[unit_starts[extract] + unit];
+        let all_nodes = Joined::new(extracts.iter().map(Extract::node_count));
+        let all_relations = Joined::new(extracts.iter().map(Extract::relation_count));
+        let all_claims = Joined::new(extracts.iter().map(|extract| extract.claims.len()));
+
+        let nodes = self.nodes.add(all_nodes.len(), |position| {
+            let (extract, at) = all_nodes.locate(position);
+            extracts[extract].node(at).key
+        });
+        let relations = self.relations.add(all_relations.len(), |position| {
+            let (extract, at) = all_relations.locate(position);
+            extracts[extract].relation_key(at)
+        });
+        let node_number = |extract: usize, node: u32| nodes.number(all_nodes.start(extract) + node as usize);
+
+        let units = &graph.units;
+        let new_relations = parallel::map(relations.new.chunks(128), |positions| {
+            let relation = |&position: &usize| {
+                let (extract, at) = all_relations.locate(position);
+                extracts[extract]
+                    .relation(at, |unit| units.keys()[unit_number(extract, unit) as usize].to_string())
+            };
+            positions.iter().map(relation).collect::<Vec<_>>()
+        });
+        graph.relations.extend(new_relations.into_iter().flatten());
+        graph.column_keys.extend(nodes.new.len(), |new| {
+            let (extract, at) = all_nodes.locate(nodes.new[new]);
+            extracts[extract].column_key(at)
+        });
+        parallel::extend(&mut graph.nodes, nodes.new.len(), |new| {
+            let (extract, at) = all_nodes.locate(nodes.new[new]);
+            let node = extracts[extract].node(at);
+            let relation = all_relations.start(extract) + extracts[extract].relation_of(node);
+            GraphNode {
+                id: node.id,
+                key: node.key,
+                root: node_number(extract, node.root),
+                owner: node.owner().map(|owner| node_number(extract, owner)),
+                relation: relations.number(relation),
+            }
+        });
+        parallel::extend(&mut graph.claims, all_claims.len(), |position| {
+            let (extract, at) = all_claims.locate(position);
+            let claim = extracts[extract].claims[at];
+            Claim {
+                source: node_number(extract, claim.source),
+                target: node_number(extract, claim.target),
+                unit: unit_number(extract, claim.unit as usize),
+                ..claim
+            }
+        });
     }
 }

@@ -1,9 +1,8 @@
 //! The edges that one set of documents has and another has not, or has otherwise.
 
-use foldhash::HashMap;
-
 use super::edge::Edge;
 use super::extract::LocalResults;
+use super::matching;
 use super::store::Graph;
 use crate::document::Document;
 
@@ -82,28 +81,7 @@ impl Comparison {
 
     /// Works out the difference.
     pub fn difference(&self) -> Difference<'_> {
-        let fact = |edge: &Edge<'_>| (edge.source().key(), edge.target().key(), edge.kind());
-        let (old, new) = rayon::join(|| self.old.edges(), || self.new.edges());
-        let old_edges = old.len();
-        let new_edges = new.len();
-        let positions: HashMap<_, usize> = old.iter().map(fact).zip(0..).collect();
-        let mut unmatched: Vec<Option<Edge<'_>>> = old.into_iter().map(Some).collect();
-        let mut changed = Vec::new();
-        let mut added = Vec::new();
-        for edge in new {
-            match positions.get(&fact(&edge)).and_then(|&at| unmatched[at].take()) {
-                None => added.push(edge),
-                Some(before) if before.agrees_with(&edge) => {}
-                Some(before) => changed.push((before, edge)),
-            }
-        }
-        Difference {
-            old_edges,
-            new_edges,
-            removed: unmatched.into_iter().flatten().collect(),
-            changed,
-            added,
-        }
+        matching::difference(&self.old, &self.new)
     }
 }
 

@@ -2,14 +2,13 @@
 
 use std::fmt;
 
-use foldhash::HashMap;
-use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::parts::{Claim, NodeIndex, UnitName};
 use super::store::Graph;
 use super::vertex::Vertex;
 use crate::document::{Document, Occurrence};
+use crate::parallel;
 use crate::registry::{CodeSet, FactKind, Proof, Role};
 
 /// One vertex feeds another. There is one edge for each source, target and kind, however many units state it.
@@ -28,30 +27,41 @@ pub struct Edge<'g> {
 impl Graph {
     /// Every edge, by the names of source and target and then by kind.
     pub fn edges(&self) -> Vec<Edge<'_>> {
-        self.edges_of(self.claims.clone())
+        let runs = self.edges_in_runs();
+        let mut edges = Vec::with_capacity(runs.iter().map(Vec::len).sum());
+        edges.extend(runs.into_iter().flatten());
+        edges
     }
 
-    pub(super) fn edges_of(&self, mut claims: Vec<Claim>) -> Vec<Edge<'_>> {
-        let mut nodes: Vec<NodeIndex> =
-            claims.iter().flat_map(|claim| [claim.source, claim.target]).collect();
-        nodes.par_sort_unstable();
-        nodes.dedup();
-        self.sort_by_name(&mut nodes);
-        let ranks: HashMap<NodeIndex, u32> = nodes.into_iter().zip(0..).collect();
-        claims.par_sort_by_cached_key(|claim| {
-            (ranks[&claim.source], ranks[&claim.target], claim.kind, claim.unit)
-        });
+    /// The same, in the lists that the workers made.
+    pub(crate) fn edges_in_runs(&self) -> Vec<Vec<Edge<'_>>> {
+        self.edges_of(&self.claims)
+    }
 
-        let fact = |claim: &Claim| (claim.source, claim.target, claim.kind);
-        claims.chunk_by(|one, other| fact(one) == fact(other)).map(|claims| Edge::new(self, claims)).collect()
+    pub(super) fn edges_of(&self, claims: &[Claim]) -> Vec<Vec<Edge<'_>>> {
+        let ends = |at: usize| [claims[at].source, claims[at].target];
+        let ranks = parallel::phase("rank names", || self.ranks_of_ends(claims.len(), ends));
+        let ranked_ends = |at| ranks.of_pair(ends(at));
+        let edges_of_run = |run: Vec<usize>| {
+            let mut keyed: Vec<_> = run.into_iter().map(|at| (ranked_ends(at), claims[at])).collect();
+            keyed.sort_unstable_by_key(|&(ends, claim)| (ends, claim.kind));
+            let claims: Vec<Claim> = keyed.into_iter().map(|(_, claim)| claim).collect();
+            let fact = |claim: &Claim| (claim.source, claim.target, claim.kind);
+            let facts = claims.chunk_by(|one, other| fact(one) == fact(other));
+            let mut edges = Vec::with_capacity(facts.clone().count());
+            edges.extend(facts.map(|claims| Edge::new(self, claims)));
+            edges
+        };
+        parallel::phase("sort edges", || parallel::map_key_ranges(claims.len(), ranked_ends, edges_of_run))
     }
 }
 
 impl<'g> Edge<'g> {
-    /// `claims` are those of one fact, sorted by unit.
-    fn new(graph: &'g Graph, claims: &[Claim]) -> Self {
+    /// `claims` are those of one fact.
+    pub(super) fn new(graph: &'g Graph, claims: &[Claim]) -> Self {
         let Claim { source, target, kind, proof, .. } = claims[0];
         let mut units: SmallVec<_> = claims.iter().map(|claim| claim.unit).collect();
+        units.sort_unstable();
         units.dedup();
         units.sort_by_key(|&unit| graph.unit(unit));
         Self {

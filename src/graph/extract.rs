@@ -2,9 +2,12 @@
 
 use std::ops::Range;
 
+use foldhash::HashMap;
+
 use super::parts::{Claim, NodeIndex, Relation, UnitName};
 use crate::model::identity::IdentityWriter;
 use crate::model::{Endpoint, Fact, Home, Id, Index, Occurrence, Statement, Unit};
+use crate::parallel;
 use crate::registry::{Dialect, EndpointKind, UnitKind};
 
 /// What becomes of the results of LOCAL units, which have no id.
@@ -16,16 +19,30 @@ pub(crate) enum LocalResults {
     ByName,
 }
 
+const RESOLVES: &str = "every reference of a valid document resolves";
+
+/// The endpoints of a large document are read in parts of this length, side by side.
+const NODES_PER_PART: usize = 4096;
+
+/// It has a node for each endpoint, at the same index.
+#[derive(Default)]
 pub(crate) struct Extract {
-    /// An owner comes before its columns.
-    pub(super) nodes: Vec<ExtractedNode>,
-    pub(super) relations: Vec<ExtractedRelation>,
+    parts: Vec<Part>,
+    pub(super) units: Vec<UnitName>,
+    pub(super) claims: Vec<Claim>,
+    pub(super) created_at: Option<jiff::Timestamp>,
+}
+
+struct Part {
+    nodes: Vec<ExtractedNode>,
+    relations: Vec<ExtractedRelation>,
+    /// How many relations the earlier parts have.
+    relations_before: usize,
     keys: Vec<TextRange>,
     /// Each piece is from another place in the document, so its length fits in 32 bits.
     text: String,
-    pub(super) units: Vec<UnitName>,
-    pub(super) claims: Vec<Claim>,
-    pub(super) created_at: Option<String>,
+    /// The nodes that are a query's result or lie within one.
+    in_results: Vec<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -33,30 +50,40 @@ pub(super) struct ExtractedNode {
     /// What makes it the same node in every document.
     pub key: Id,
     pub id: Id,
-    pub kind: NodeKind,
+    /// The node of its relation, which is its own if it is one.
+    pub root: NodeIndex,
+    kind: NodeKind,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum NodeKind {
-    Relation { index: u32 },
+enum NodeKind {
+    Relation { index_in_part: u32 },
     Column { owner: NodeIndex, name: TextRange },
 }
 
-/// A range of an extract's text. Most names are met again and again, and are spared a string of their own.
+impl ExtractedNode {
+    pub(super) fn owner(&self) -> Option<NodeIndex> {
+        match self.kind {
+            NodeKind::Relation { .. } => None,
+            NodeKind::Column { owner, .. } => Some(owner),
+        }
+    }
+}
+
+/// A range of a part's text. Most names are met again and again, and are spared a string of their own.
 #[derive(Clone, Copy)]
-pub(super) struct TextRange {
+struct TextRange {
     start: u32,
     end: u32,
 }
 
-pub(super) struct ExtractedRelation {
+struct ExtractedRelation {
+    key: Id,
     dialect: &'static Dialect,
     instance: Instance,
-    /// A range of the extract's keys.
+    /// A range of the part's keys.
     keys: Range<usize>,
     kind: EndpointKind,
-    /// How many it has in this document.
-    pub columns: usize,
 }
 
 enum Instance {
@@ -65,37 +92,165 @@ enum Instance {
     Unit(usize),
 }
 
-impl ExtractedRelation {
-    pub(super) fn to_relation(&self, extract: &Extract) -> Relation {
-        let instance = match self.instance {
-            Instance::System(text) => extract.text(text).to_owned(),
-            Instance::Unit(unit) => extract.units[unit].to_string(),
-        };
-        let keys = extract.keys[self.keys.clone()].iter().map(|&key| extract.text(key).into()).collect();
-        Relation { dialect: self.dialect, instance, keys, kind: self.kind }
-    }
-}
-
 impl Extract {
     /// `origin` tells this document's local objects from those of any other.
-    pub(crate) fn of(index: &Index<'_, '_>, results: LocalResults, origin: impl Fn() -> String) -> Self {
+    pub(crate) fn of(
+        index: &Index<'_, '_>,
+        results: LocalResults,
+        origin: impl Fn() -> String + Sync,
+    ) -> Self {
         let document = index.document;
+        let (units, occurrences) = (&document.units[..], &document.occurrences[..]);
+        let ranges = parallel::ranges(document.endpoints.len(), NODES_PER_PART);
+        let part = |range| Part::of(range, index, results, &origin);
+        let is_large = document.endpoints.len() > NODES_PER_PART;
         let mut extract = Self {
-            nodes: Vec::with_capacity(document.endpoints.len()),
-            relations: Vec::with_capacity(8),
-            keys: Vec::with_capacity(24),
-            text: String::with_capacity(12 * document.endpoints.len()),
-            units: document.units.iter().map(UnitName::of).collect(),
-            claims: Vec::with_capacity(document.occurrences.len()),
-            created_at: document.header.created_at.map(str::to_owned),
+            parts: if is_large { parallel::map(ranges, part) } else { ranges.map(part).collect() },
+            units: parallel::list_of(units.len(), |at| UnitName::of(&units[at])),
+            claims: parallel::list_of(occurrences.len(), |at| {
+                claim_of(&occurrences[at], index).expect(RESOLVES)
+            }),
+            created_at: document.header.created_at.and_then(|time| time.parse().ok()),
         };
-        let nodes = extract.add_nodes(index, results, origin);
-        let claims = document.occurrences.iter().filter_map(|occurrence| claim_of(occurrence, index, &nodes));
-        extract.claims.extend(claims);
+        let mut relations = 0;
+        for part in &mut extract.parts {
+            part.relations_before = relations;
+            relations += part.relations.len();
+        }
+        extract.key_results();
         extract
     }
 
-    pub(super) fn text(&self, TextRange { start, end }: TextRange) -> &str {
+    pub(super) fn node_count(&self) -> usize {
+        self.parts.iter().map(|part| part.nodes.len()).sum()
+    }
+
+    pub(super) fn relation_count(&self) -> usize {
+        self.parts.last().map_or(0, |part| part.relations_before + part.relations.len())
+    }
+
+    pub(super) fn node(&self, at: usize) -> &ExtractedNode {
+        &self.parts[at / NODES_PER_PART].nodes[at % NODES_PER_PART]
+    }
+
+    fn node_mut(&mut self, at: usize) -> &mut ExtractedNode {
+        &mut self.parts[at / NODES_PER_PART].nodes[at % NODES_PER_PART]
+    }
+
+    /// It is empty for a relation.
+    pub(super) fn column_key(&self, at: usize) -> &str {
+        match self.node(at).kind {
+            NodeKind::Relation { .. } => "",
+            NodeKind::Column { name, .. } => self.parts[at / NODES_PER_PART].text(name),
+        }
+    }
+
+    /// The index of a node's relation.
+    pub(super) fn relation_of(&self, node: &ExtractedNode) -> usize {
+        let root = node.root as usize;
+        let NodeKind::Relation { index_in_part } = self.node(root).kind else {
+            unreachable!("a root has no owner")
+        };
+        self.parts[root / NODES_PER_PART].relations_before + index_in_part as usize
+    }
+
+    fn locate_relation(&self, at: usize) -> (&Part, &ExtractedRelation) {
+        let part = &self.parts[self.parts.partition_point(|part| part.relations_before <= at) - 1];
+        (part, &part.relations[at - part.relations_before])
+    }
+
+    pub(super) fn relation_key(&self, at: usize) -> Id {
+        self.locate_relation(at).1.key
+    }
+
+    pub(super) fn relation(&self, at: usize, name_of_unit: impl FnOnce(usize) -> String) -> Relation {
+        let (part, relation) = self.locate_relation(at);
+        let instance = match relation.instance {
+            Instance::System(text) => part.text(text).to_owned(),
+            Instance::Unit(unit) => name_of_unit(unit),
+        };
+        let keys = part.keys[relation.keys.clone()].iter().map(|&key| part.text(key).into()).collect();
+        Relation { dialect: relation.dialect, instance, keys, kind: relation.kind }
+    }
+
+    /// Gives the columns of each result that is known by its name the keys that follow from that.
+    fn key_results(&mut self) {
+        let order = self.results_with_owners_first();
+        if order.is_empty() {
+            return;
+        }
+        let mut identity = IdentityWriter::default();
+        for &at in &order {
+            let Some(owner) = self.node(at).owner() else { continue };
+            let holder = *self.node(owner as usize);
+            if holder.key != holder.id {
+                self.node_mut(at).key = identity.column(holder.key, self.column_key(at)).id();
+            }
+        }
+        // Results of one name share a key, and the first lends its id. An owner is as early as its first column.
+        if !order.is_sorted() {
+            let mut first_ids: HashMap<Id, Id> = HashMap::default();
+            for at in order {
+                let node = self.node_mut(at);
+                node.id = *first_ids.entry(node.key).or_insert(node.id);
+            }
+        }
+    }
+
+    /// A document may list a column before its owner.
+    fn results_with_owners_first(&self) -> Vec<usize> {
+        let mut order = Vec::new();
+        let mut is_listed = Vec::new();
+        for &start in self.parts.iter().flat_map(|part| &part.in_results) {
+            if is_listed.is_empty() {
+                is_listed = vec![false; self.node_count()];
+            }
+            let listed = order.len();
+            let with_owners = std::iter::successors(Some(start), |&at| Some(self.node(at).owner()? as usize));
+            order.extend(with_owners.take_while(|&at| !std::mem::replace(&mut is_listed[at], true)));
+            order[listed..].reverse();
+        }
+        order
+    }
+}
+
+impl Part {
+    fn of(
+        range: Range<usize>,
+        index: &Index<'_, '_>,
+        results: LocalResults,
+        origin: impl Fn() -> String,
+    ) -> Self {
+        let mut part = Self {
+            nodes: Vec::with_capacity(range.len()),
+            relations: Vec::with_capacity(8),
+            relations_before: 0,
+            keys: Vec::with_capacity(24),
+            text: String::with_capacity(12 * range.len()),
+            in_results: Vec::new(),
+        };
+        let node_of = |reference| index.find::<Endpoint>(reference).expect(RESOLVES) as NodeIndex;
+        for at in range {
+            let endpoint = &index.document.endpoints[at];
+            let local_id = || Id::of(format!("local {} {}", endpoint.reference, origin()).as_bytes());
+            let id = endpoint.id.unwrap_or_else(local_id);
+            let root = index.root(endpoint.reference).expect(RESOLVES);
+            if root.kind == EndpointKind::Result {
+                part.in_results.push(at);
+            }
+            let (key, kind) = match endpoint.owner() {
+                Some(owner) => (
+                    id,
+                    NodeKind::Column { owner: node_of(owner), name: part.add_text(endpoint.name[0].key) },
+                ),
+                None => part.add_relation(endpoint, id, index, results),
+            };
+            part.nodes.push(ExtractedNode { key, id, root: node_of(root.reference), kind });
+        }
+        part
+    }
+
+    fn text(&self, TextRange { start, end }: TextRange) -> &str {
         &self.text[start as usize..end as usize]
     }
 
@@ -105,58 +260,14 @@ impl Extract {
         TextRange { start, end: self.text.len() as u32 }
     }
 
-    /// Gives the node of each endpoint.
-    fn add_nodes(
-        &mut self,
-        index: &Index<'_, '_>,
-        results: LocalResults,
-        origin: impl Fn() -> String,
-    ) -> Vec<NodeIndex> {
-        const NOT_ADDED: NodeIndex = NodeIndex::MAX;
-        let endpoints = &index.document.endpoints;
-        let owner_of = |at: usize| index.find::<Endpoint>(endpoints[at].owner()?);
-        let mut nodes = vec![NOT_ADDED; endpoints.len()];
-        let mut waiting = Vec::new();
-        for start in 0..endpoints.len() {
-            // A document may list a column before its owner, which must be added first.
-            let with_owners = std::iter::successors(Some(start), |&at| owner_of(at));
-            waiting.extend(with_owners.take_while(|&at| nodes[at] == NOT_ADDED));
-            while let Some(at) = waiting.pop() {
-                let endpoint = &endpoints[at];
-                let local_id = || Id::of(format!("local {} {}", endpoint.reference, origin()).as_bytes());
-                let id = endpoint.id.unwrap_or_else(local_id);
-                let node = match owner_of(at) {
-                    Some(owner) => self.column(endpoint, id, nodes[owner]),
-                    None => self.relation(endpoint, id, index, results),
-                };
-                nodes[at] = self.nodes.len() as NodeIndex;
-                self.nodes.push(node);
-            }
-        }
-        nodes
-    }
-
-    fn column(&mut self, endpoint: &Endpoint<'_>, id: Id, owner: NodeIndex) -> ExtractedNode {
-        let name = endpoint.name[0].key;
-        let holder = self.nodes[owner as usize];
-        let key = if holder.key == holder.id {
-            id
-        } else {
-            IdentityWriter::default().column(holder.key, name).id()
-        };
-        if let NodeKind::Relation { index } = holder.kind {
-            self.relations[index as usize].columns += 1;
-        }
-        ExtractedNode { key, id, kind: NodeKind::Column { owner, name: self.add_text(name) } }
-    }
-
-    fn relation(
+    /// Gives the key and the kind of its node.
+    fn add_relation(
         &mut self,
         endpoint: &Endpoint<'_>,
         id: Id,
         index: &Index<'_, '_>,
         results: LocalResults,
-    ) -> ExtractedNode {
+    ) -> (Id, NodeKind) {
         let unit = index.declaring_unit(endpoint.reference).flatten();
         let instance = match endpoint.home {
             Home::System { instance, .. } => Instance::System(self.add_text(instance)),
@@ -178,25 +289,24 @@ impl Extract {
             let key = self.add_text(segment.key);
             self.keys.push(key);
         }
-        let kind = NodeKind::Relation { index: self.relations.len() as u32 };
+        let kind = NodeKind::Relation { index_in_part: self.relations.len() as u32 };
         self.relations.push(ExtractedRelation {
+            key,
             dialect: dialect.unwrap_or_else(Dialect::generic),
             instance,
             keys: first_key..self.keys.len(),
             kind: endpoint.kind,
-            columns: 0,
         });
-        ExtractedNode { key, id, kind }
+        (key, kind)
     }
 }
 
-/// In a valid document every reference resolves, so this is never `None`.
-fn claim_of(occurrence: &Occurrence, index: &Index<'_, '_>, nodes: &[NodeIndex]) -> Option<Claim> {
+fn claim_of(occurrence: &Occurrence, index: &Index<'_, '_>) -> Option<Claim> {
     let fact = index.get::<Fact>(occurrence.fact)?;
     let statement = index.get::<Statement>(occurrence.statement)?;
     Some(Claim {
-        source: nodes[index.find::<Endpoint>(fact.source)?],
-        target: nodes[index.find::<Endpoint>(fact.target)?],
+        source: index.find::<Endpoint>(fact.source)? as NodeIndex,
+        target: index.find::<Endpoint>(fact.target)? as NodeIndex,
         kind: fact.kind,
         role: occurrence.role,
         proof: occurrence.proof,

@@ -3,14 +3,13 @@
 use std::cmp::Reverse;
 use std::fmt;
 
-use rayon::prelude::*;
-
 use super::parts::NodeIndex;
 use super::store::Graph;
 use super::vertex::Vertex;
 use crate::json::Quoted;
 use crate::model::Id;
 use crate::names::namespace::Namespace;
+use crate::parallel;
 use crate::registry::{Dialect, SegmentRole, Spelling};
 
 /// How many names are offered for one that is not known.
@@ -88,34 +87,29 @@ impl Graph {
             let is_id = typed.len() == ID_DIGITS && self.node(node).id.hex() == typed.as_bytes();
             if is_id { Some(Misfit::default()) } else { self.misfit(node, typed) }
         };
-        let fits: Vec<_> = self.lasting_nodes().filter_map(|node| Some((misfit(node)?, node))).collect();
+        let fits = parallel::phase("find the name", || self.pick_lasting(|node| Some((misfit(node)?, node))));
         let Some(least) = fits.iter().map(|&(misfit, _)| misfit).min() else {
             let similar = self.candidates(self.most_similar(typed));
             return Err(LookupError::Unknown { name: name.to_owned(), similar });
         };
-        let mut best: Vec<_> =
+        let best: Vec<_> =
             fits.iter().filter(|(misfit, _)| *misfit == least).map(|&(_, node)| node).collect();
         if let [node] = best[..] {
             return Ok(self.vertex(node));
         }
-        self.sort_by_name(&mut best);
+        let best = self.sorted_by_name(&best);
         Err(LookupError::Ambiguous { name: name.to_owned(), fitting: self.candidates(best) })
-    }
-
-    fn lasting_nodes(&self) -> impl ParallelIterator<Item = NodeIndex> {
-        self.all_nodes().into_par_iter().filter(|&node| !self.is_temporary(node))
     }
 
     fn most_similar(&self, typed: &str) -> Vec<NodeIndex> {
         let wanted = typed.to_lowercase();
         let permille = |similarity: f64| (1000.0 * similarity) as u32;
         let score = |node| permille(similarity(&self.name(node).to_lowercase(), &wanted));
-        let mut similar: Vec<_> =
-            self.lasting_nodes().filter(|&node| score(node) >= permille(SIMILAR)).collect();
-        self.sort_by_name(&mut similar);
-        similar.par_sort_by_cached_key(|&node| Reverse(score(node)));
-        similar.truncate(SUGGESTIONS);
-        similar
+        let similar = self.pick_lasting(|node| (score(node) >= permille(SIMILAR)).then_some(node));
+        let similar = self.sorted_by_name(&similar);
+        let mut scored = parallel::list_of(similar.len(), |at| (Reverse(score(similar[at])), at));
+        scored.sort_unstable();
+        scored.iter().take(SUGGESTIONS).map(|&(_, at)| similar[at]).collect()
     }
 
     fn candidates(&self, nodes: Vec<NodeIndex>) -> Vec<Candidate> {

@@ -23,10 +23,13 @@ mod diff;
 mod edge;
 mod extract;
 mod lookup;
+mod matching;
+mod numbering;
 mod order;
 mod parts;
 mod store;
 mod temporaries;
+mod texts;
 mod trace;
 mod vertex;
 

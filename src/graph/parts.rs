@@ -1,7 +1,6 @@
 //! The plain values that a graph is made of.
 
 use std::fmt;
-use std::ops::Range;
 
 use crate::model::{Id, Unit, names};
 use crate::registry::{Dialect, EndpointKind, FactKind, Proof, Role};
@@ -32,8 +31,6 @@ pub(crate) struct GraphNode {
     pub key: Id,
     /// The index of its relation.
     pub(super) relation: u32,
-    /// A column's own name, in the graph's text.
-    pub(super) name: Range<usize>,
 }
 
 /// The file, model or job that states an edge. It displays as `namespace:name`.

@@ -1,7 +1,6 @@
 //! The lineage of many documents as one graph, without their statements and evidence.
 
 use std::fmt;
-use std::ops::Range;
 use std::sync::OnceLock;
 
 use foldhash::fast::RandomState;
@@ -9,8 +8,10 @@ use indexmap::IndexMap;
 use smallvec::SmallVec;
 
 use super::parts::{Claim, GraphNode, NodeIndex, Relation, UnitName};
+use super::texts::Texts;
 use crate::model::groups::Groups;
 use crate::model::names;
+use crate::parallel;
 use crate::registry::EndpointKind;
 
 /// The tables, columns and edges of a set of documents.
@@ -18,8 +19,8 @@ use crate::registry::EndpointKind;
 pub struct Graph {
     pub(super) nodes: Vec<GraphNode>,
     pub(super) relations: Vec<Relation>,
-    /// The names of all columns, one after another.
-    pub(super) text: String,
+    /// For each node, its own name if it is a column.
+    pub(super) column_keys: Texts,
     /// Each with the latest `createdAt` of the documents that hold it.
     pub(crate) units: IndexMap<UnitName, Option<jiff::Timestamp>, RandomState>,
     /// Once the graph is built, none of them touches a temporary table.
@@ -46,8 +47,15 @@ impl Graph {
         &self.nodes[node as usize]
     }
 
-    pub(super) fn all_nodes(&self) -> Range<NodeIndex> {
-        0..self.nodes.len() as NodeIndex
+    /// What `pick` gives for each node that is not temporary.
+    pub(super) fn pick_lasting<T: Copy + Send + Sync>(
+        &self,
+        pick: impl Fn(NodeIndex) -> Option<T> + Sync,
+    ) -> Vec<T> {
+        parallel::filter_map(self.nodes.len(), |at| {
+            let node = at as NodeIndex;
+            if self.is_temporary(node) { None } else { pick(node) }
+        })
     }
 
     pub(crate) fn relation(&self, node: NodeIndex) -> &Relation {
@@ -92,7 +100,7 @@ impl Graph {
     }
 
     pub(super) fn column_key(&self, column: NodeIndex) -> &str {
-        &self.text[self.node(column).name.clone()]
+        self.column_keys.get(column as usize)
     }
 
     /// The keys of a column, outermost first.

@@ -6,6 +6,7 @@ use super::edge::Edge;
 use super::parts::{Claim, NodeIndex};
 use super::store::Graph;
 use super::vertex::Vertex;
+use crate::parallel;
 use crate::registry::FactKind;
 
 /// Which way a trace goes.
@@ -125,6 +126,10 @@ impl<'g> Step<'g> {
 impl<'g> Vertex<'g> {
     /// Follows edges from here. A table stands for its columns too, and a struct for its fields.
     pub fn trace(self, options: TraceOptions) -> Trace<'g> {
+        parallel::phase("trace", || self.follow_edges(options))
+    }
+
+    fn follow_edges(self, options: TraceOptions) -> Trace<'g> {
         let Self { graph, node: start } = self;
         let direction = options.direction;
         let mut tracer = Tracer::new(graph, options);
@@ -136,7 +141,7 @@ impl<'g> Vertex<'g> {
             for (node, step) in frontier.drain(..) {
                 tracer.go_on_from(node, step);
             }
-            for edge in graph.edges_of(mem::take(&mut tracer.found)) {
+            for edge in graph.edges_of(&mem::take(&mut tracer.found)).into_iter().flatten() {
                 let mut step = Step { edge, direction, depth, parent: None, is_repeat: false };
                 let far = step.far().node;
                 step.parent = tracer.visits[step.near().node as usize].came_by;
@@ -184,7 +189,7 @@ impl<'g> Tracer<'g> {
         Self {
             graph,
             options,
-            visits: vec![Visit::default(); graph.nodes.len()],
+            visits: parallel::list_of(graph.nodes.len(), |_| Visit::default()),
             is_followed: vec![false; graph.claims.len()],
             found: Vec::new(),
         }

@@ -18,8 +18,7 @@ pub struct Vertex<'g> {
 impl Graph {
     /// Every table and column but the temporary ones, in the order of their names.
     pub fn vertices(&self) -> impl ExactSizeIterator<Item = Vertex<'_>> {
-        let mut nodes: Vec<_> = self.all_nodes().filter(|&node| !self.is_temporary(node)).collect();
-        self.sort_by_name(&mut nodes);
+        let nodes = self.sorted_by_name(&self.pick_lasting(Some));
         nodes.into_iter().map(|node| self.vertex(node))
     }
 

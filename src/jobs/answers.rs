@@ -13,6 +13,7 @@ use crate::batch::pieces::Origin;
 use crate::batch::publish::Output;
 use crate::export::{self, Format};
 use crate::graph::{Comparison, Extract, Graph, GraphBuilder, LocalResults};
+use crate::parallel;
 use crate::validate::Validator;
 
 /// What a job read, and what it made of it.
@@ -121,7 +122,9 @@ fn load(inputs: &Inputs, results: LocalResults, reporter: &mut Reporter<'_>) -> 
         validator.check(bytes, |index| Extract::of(index, results, || origin.name()))
     };
     let mut builder = GraphBuilder::default();
-    reporter.over_documents(inputs, check, |extract| builder.add(extract))?;
+    parallel::phase("read and join", || {
+        reporter.over_documents(inputs, check, |extract| builder.add(extract))
+    })?;
     if reporter.totals.documents == before.documents {
         return Err(Error::input("there is no input: the files hold no document"));
     }

@@ -34,6 +34,8 @@ mod sink;
 mod totals;
 mod validate;
 
+#[doc(hidden)]
+pub use crate::export::lines::write_lines;
 pub use answers::{Compare, Export, LoadGraph, Loaded};
 pub use error::{Error, ErrorKind};
 pub use generate::{Generate, GenerateSummary};

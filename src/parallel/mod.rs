@@ -5,6 +5,8 @@
 
 pub(crate) mod chains;
 mod concat;
+mod key_ranges;
+mod lists;
 mod shares;
 
 use std::ops::Range;
@@ -14,6 +16,8 @@ use rayon::prelude::*;
 use chains::SideBySide;
 pub(crate) use chains::phase;
 pub(crate) use concat::concat;
+pub(crate) use key_ranges::{Dealt, map_key_ranges};
+pub(crate) use lists::{Joined, clear_each, filter_map};
 pub(crate) use shares::{RepeatSearch, Shares};
 
 /// How many workers there are to keep busy.
@@ -48,22 +52,46 @@ pub(crate) fn join<A: Send, B: Send>(
     if workers() == 1 { (first(), second()) } else { rayon::join(first, second) }
 }
 
-/// A list of `count` items that are each quick to make. The workers also share the cost of its fresh pages.
-pub(crate) fn list_of<R: Send>(count: usize, item: impl Fn(usize) -> R + Sync) -> Vec<R> {
-    const ITEMS_PER_TASK: usize = 4096;
+/// As [`join`], but `here` stays on this thread, so it need not be `Send`.
+pub(crate) fn beside<A: Send, B>(anywhere: impl FnOnce() -> A + Send, here: impl FnOnce() -> B) -> (A, B) {
     if chains::is_recording() {
         let mut side_by_side = SideBySide::default();
-        let mut list = Vec::with_capacity(count);
+        return (side_by_side.task(anywhere), side_by_side.task(here));
+    }
+    if workers() == 1 {
+        return (anywhere(), here());
+    }
+    let mut first = None;
+    let second = rayon::in_place_scope(|pool| {
+        pool.spawn(|_| first = Some(anywhere()));
+        here()
+    });
+    (first.expect("a scope waits for its tasks"), second)
+}
+
+/// A list of `count` items that are each quick to make. The workers also share the cost of its fresh pages.
+pub(crate) fn list_of<R: Send>(count: usize, item: impl Fn(usize) -> R + Sync) -> Vec<R> {
+    let mut list = Vec::with_capacity(count);
+    extend(&mut list, count, item);
+    list
+}
+
+/// As [`list_of`], at the end of `list`.
+pub(crate) fn extend<R: Send>(list: &mut Vec<R>, count: usize, item: impl Fn(usize) -> R + Sync) {
+    const ITEMS_PER_TASK: usize = 4096;
+    if count <= ITEMS_PER_TASK || workers() == 1 {
+        return list.extend((0..count).map(item));
+    }
+    if chains::is_recording() {
+        let mut side_by_side = SideBySide::default();
+        list.reserve(count);
         for range in ranges(count, ITEMS_PER_TASK) {
             side_by_side.task(|| list.extend(range.map(&item)));
         }
-        return list;
-    }
-    if count <= ITEMS_PER_TASK || workers() == 1 {
-        return (0..count).map(item).collect();
+        return;
     }
     let items = (0..count).into_par_iter().with_min_len(ITEMS_PER_TASK / 2).with_max_len(ITEMS_PER_TASK);
-    items.map(&item).collect()
+    list.par_extend(items.map(&item));
 }
 
 /// Cuts `0..count` into ranges of `length`. The last may be shorter.

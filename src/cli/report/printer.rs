@@ -7,8 +7,8 @@ use std::time::Instant;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 use sqllr_batch::export::{EdgeRecord, json_line};
-use sqllr_batch::graph::EdgeChange;
-use sqllr_batch::jobs::{Progress, Record, Sink};
+use sqllr_batch::graph::{Difference, EdgeChange};
+use sqllr_batch::jobs::{Progress, Record, Sink, write_lines};
 
 use super::human::Page;
 use super::summary::{self, SummaryRecord};
@@ -56,14 +56,25 @@ impl Printer {
         self.flush_if_full()
     }
 
-    /// Writes the line of one changed edge.
-    pub(in crate::cli) fn change(&mut self, change: EdgeChange<'_>) -> io::Result<()> {
-        if self.style.is_human {
-            Page::new(self.style, &mut self.pending).change(change);
-        } else {
-            json_line(&EdgeRecord::from(change), &mut self.pending)?;
-        }
-        self.flush_if_full()
+    /// Writes a line for each changed edge.
+    pub(in crate::cli) fn changes(&mut self, difference: &Difference<'_>) -> io::Result<()> {
+        let style = self.style;
+        let render = |change: EdgeChange<'_>, line: &mut Vec<u8>| {
+            if !style.is_human {
+                return json_line(&EdgeRecord::from(change), line);
+            }
+            Page::new(style, line).change(change);
+            Ok(())
+        };
+        self.answer(|out| {
+            write_lines(&difference.removed, |edge, line| render(EdgeChange::Removed(edge), line), out)?;
+            write_lines(
+                &difference.changed,
+                |(old, new), line| render(EdgeChange::Changed { old, new }, line),
+                out,
+            )?;
+            write_lines(&difference.added, |edge, line| render(EdgeChange::Added(edge), line), out)
+        })
     }
 
     /// Lets `fill` write an answer to standard output, after the records so far.
