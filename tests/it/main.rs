@@ -15,6 +15,7 @@ mod graph;
 mod import;
 mod inputs;
 mod jobs;
+mod large_answers;
 mod library;
 mod limits;
 mod merge_command;
