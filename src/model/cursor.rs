@@ -18,14 +18,15 @@ pub(super) fn require(condition: bool) -> Option<()> {
     if condition { Some(()) } else { None }
 }
 
-/// Between calls, the cursor stands on a byte that is not white space.
+/// Only punctuation passes white space. So the cursor stands on the first byte of a key or a value before it is
+/// read, and just after its last byte afterwards.
 pub(super) struct Cursor<'a> {
+    rest: &'a [u8],
     bytes: &'a [u8],
     /// The part of `bytes` that is known to be UTF-8. A string outside it is checked when it is read. That covers
     /// the whole document, as every other token is ASCII.
     checked: &'a str,
     checked_from: usize,
-    pub at: usize,
     pub arena: &'a Bump,
 }
 
@@ -35,81 +36,27 @@ impl<'a> Cursor<'a> {
         let starts_character = |&at: &usize| bytes.get(at).is_none_or(|byte| byte & 0xC0 != 0x80);
         let [start, end] = [part.start, part.end].map(|at| (at..at + 4).find(starts_character).unwrap_or(at));
         let checked = bytes.get(start..end).and_then(|part| from_utf8(part).ok()).unwrap_or_default();
-        Self { bytes, checked, checked_from: start, at: part.start, arena }
+        Self { rest: &bytes[part.start..], bytes, checked, checked_from: start, arena }
     }
 
     #[inline(always)]
-    fn text(&self, start: usize, end: usize) -> Option<&'a str> {
-        let known =
-            self.checked.get(start.wrapping_sub(self.checked_from)..end.wrapping_sub(self.checked_from));
-        known.or_else(|| self.unchecked_text(start, end))
+    pub(super) fn at(&self) -> usize {
+        self.bytes.len() - self.rest.len()
     }
 
-    #[cold]
-    fn unchecked_text(&self, start: usize, end: usize) -> Option<&'a str> {
-        from_utf8(self.bytes.get(start..end)?).ok()
+    pub(super) fn move_to(&mut self, at: usize) {
+        self.rest = &self.bytes[at..];
     }
 
-    #[inline(always)]
-    fn rest(&self) -> &'a [u8] {
-        self.bytes.get(self.at..).unwrap_or_default()
-    }
-
-    #[inline(always)]
-    fn peek(&self) -> Option<u8> {
-        self.bytes.get(self.at).copied()
-    }
-
+    /// Whether only white space is left.
     pub(super) fn is_at_end(&self) -> bool {
-        self.at == self.bytes.len()
-    }
-
-    #[inline(always)]
-    pub(super) fn advance(&mut self, length: usize) {
-        self.at += length;
-        if self.peek().is_some_and(|byte| byte <= b' ') {
-            self.skip_space();
-        }
-    }
-
-    #[inline(never)]
-    fn skip_space(&mut self) {
-        const SPACES: u64 = u64::from_ne_bytes([b' '; 8]);
-        while self.peek().is_some_and(json::is_space) {
-            self.at += 1;
-            // Indentation is taken eight bytes at a time.
-            if let Some(chunk) = self.rest().first_chunk() {
-                self.at += ((u64::from_le_bytes(*chunk) ^ SPACES).trailing_zeros() / 8) as usize;
-            }
-        }
+        after_space(self.rest).is_empty()
     }
 
     /// Passes `token` if it comes next, and tells whether it did.
     #[inline(always)]
     pub(super) fn eat(&mut self, token: &str) -> bool {
-        let found = self.rest().starts_with(token.as_bytes());
-        if found {
-            self.advance(token.len());
-        }
-        found
-    }
-
-    /// Like `eat`, but it stays before any white space, which `colon` then passes.
-    #[inline(always)]
-    pub(super) fn skip(&mut self, key: &str) -> bool {
-        let found = self.rest().starts_with(key.as_bytes());
-        if found {
-            self.at += key.len();
-        }
-        found
-    }
-
-    #[inline(always)]
-    pub(super) fn colon(&mut self) -> Option<()> {
-        if self.peek() != Some(b':') {
-            self.skip_space();
-        }
-        self.expect(":")
+        self.rest.strip_prefix(token.as_bytes()).map(|rest| self.rest = rest).is_some()
     }
 
     #[inline(always)]
@@ -117,57 +64,88 @@ impl<'a> Cursor<'a> {
         require(self.eat(token))
     }
 
+    /// Passes a colon or an opening bracket, with any white space around it.
+    #[inline(always)]
+    pub(super) fn punctuation(&mut self, mark: u8) -> Option<()> {
+        self.rest = match *self.rest {
+            [found, next, ..] if found == mark && next > b' ' => &self.rest[1..],
+            _ => after_spaced_mark(self.rest, mark)?,
+        };
+        Some(())
+    }
+
+    /// Passes the comma or the closing bracket after a value, and tells whether it was a comma.
+    #[inline(always)]
+    pub(super) fn has_more(&mut self, closing: u8) -> Option<bool> {
+        let has_more;
+        (has_more, self.rest) = match *self.rest {
+            [b',', next, ..] if next > b' ' => (true, &self.rest[1..]),
+            [found, ..] if found == closing => (false, &self.rest[1..]),
+            _ => after_spaced_separator(self.rest, closing)?,
+        };
+        Some(has_more)
+    }
+
     #[inline(always)]
     pub(super) fn string(&mut self) -> Option<&'a str> {
-        require(self.peek()? == b'"')?;
-        let start = self.at + 1;
-        let end = next_special(self.bytes, start);
-        if *self.bytes.get(end)? != b'"' {
-            return self.escaped_string();
-        }
-        self.at = end;
-        self.advance(1);
-        self.text(start, end)
+        require(self.rest.first() == Some(&b'"'))?;
+        let end = next_special(self.rest, 1);
+        let Some([b'"', rest @ ..]) = self.rest.get(end..) else { return self.escaped_string() };
+        let at = self.at();
+        self.rest = rest;
+        self.text(at + 1, at + end)
+    }
+
+    #[inline(always)]
+    fn text(&self, start: usize, end: usize) -> Option<&'a str> {
+        let known =
+            self.checked.get(start.wrapping_sub(self.checked_from)..end.wrapping_sub(self.checked_from));
+        known.or_else(|| unchecked_text(self.bytes, start, end))
     }
 
     #[inline(never)]
     fn escaped_string(&mut self) -> Option<&'a str> {
-        let end = json::locate::value_end(self.bytes, self.at)?;
-        let mut content = ArenaString::with_capacity_in(end - self.at, self.arena);
-        let length = unescape(self.text(self.at, end)?, 1, |piece| content.push_str(piece)).ok()?;
-        self.advance(length);
+        let start = self.at();
+        let length = quoted_length(self.rest)?;
+        let mut content = ArenaString::with_capacity_in(length, self.arena);
+        let read = unescape(self.text(start, start + length)?, 1, |piece| content.push_str(piece)).ok()?;
+        self.move_to(start + read);
         Some(content.into_bump_str())
     }
 
-    /// A non-negative integer. It stops before a fraction, an exponent or a digit after a leading zero,
+    /// A non-negative integer. It may stop before a fraction, an exponent or a digit after a leading zero,
     /// where the caller then finds no comma or bracket.
     #[inline(always)]
     pub(super) fn integer(&mut self) -> Option<u64> {
-        let rest = self.rest();
-        let mut number = u64::from(rest.first()?.checked_sub(b'0').filter(|&digit| digit < 10)?);
-        let mut length = 1;
-        while number != 0
-            && let Some(digit @ b'0'..=b'9') = rest.get(length)
-        {
-            number = number * 10 + u64::from(digit - b'0');
-            require(number <= MAX_INTEGER)?;
-            length += 1;
+        // Most numbers are too short to need a check of their size, or of the end of the text.
+        if let Some(chunk @ [first @ b'0'..=b'9', ..]) = self.rest.first_chunk::<8>() {
+            let mut number = u64::from(first - b'0');
+            for (length, byte) in (1..).zip(&chunk[1..]) {
+                let digit = byte.wrapping_sub(b'0');
+                if digit > 9 {
+                    self.rest = &self.rest[length..];
+                    return Some(number);
+                }
+                require(*first != b'0')?;
+                number = number * 10 + u64::from(digit);
+            }
         }
-        self.advance(length);
+        let number;
+        (number, self.rest) = long_integer(self.rest)?;
         Some(number)
     }
 
     #[inline(always)]
     pub(super) fn code<T: Coded>(&mut self) -> Option<T> {
-        let (code, length) = T::from_quoted_prefix(self.rest())?;
-        self.advance(length);
+        let (code, length) = T::from_quoted_prefix(self.rest)?;
+        self.rest = self.rest.get(length..)?;
         Some(code)
     }
 
     #[inline(always)]
     pub(super) fn id(&mut self) -> Option<Id> {
-        let [b'"', digits @ .., b'"'] = self.rest().first_chunk::<34>()? else { return None };
-        self.advance(34);
+        let ([b'"', digits @ .., b'"'], rest) = self.rest.split_first_chunk::<34>()? else { return None };
+        self.rest = rest;
         Id::from_hex(digits)
     }
 
@@ -178,37 +156,102 @@ impl<'a> Cursor<'a> {
 
     /// The canonical form of a scalar, or of an object that holds no array.
     pub(super) fn annotation_value(&mut self) -> Option<&'a str> {
+        let start = self.at();
         // The value stands below the document, its section and its annotation.
         let value = self.arrayless_value(3)?;
+        let written = self.text(start, self.at())?;
+        // Without an escape, there is only one way to write a scalar.
+        if !value.is_container() && !written.contains('\\') {
+            return Some(written);
+        }
         Some(self.arena.alloc_str(&json::write::to_text(value)))
     }
 
     fn arrayless_value(&mut self, depth: usize) -> Option<Value<'a>> {
-        match self.peek()? {
+        match self.rest.first()? {
             b'"' => self.string().map(Value::String),
             b't' => self.expect("true").map(|()| Value::Bool(true)),
             b'f' => self.expect("false").map(|()| Value::Bool(false)),
             b'n' => self.expect("null").map(|()| Value::Null),
             b'-' => {
-                self.at += 1;
+                self.expect("-")?;
                 self.integer()
                     .filter(|&magnitude| magnitude > 0)
                     .map(|magnitude| Value::Integer(-(magnitude as i64)))
             }
             b'{' if depth < limits::NESTING => {
-                self.advance(1);
+                self.punctuation(b'{')?;
                 let mut members = ArenaVec::new_in(self.arena);
-                while !self.eat("}") {
-                    if !members.is_empty() {
-                        self.expect(",")?;
-                    }
+                let mut has_more = !self.eat("}");
+                while has_more {
                     let key = self.string()?;
-                    self.expect(":")?;
+                    self.punctuation(b':')?;
                     members.push((key, self.arrayless_value(depth + 1)?));
+                    has_more = self.has_more(b'}')?;
                 }
                 Value::object(members.into_bump_slice_mut())
             }
             _ => self.integer().map(|number| Value::Integer(number as i64)),
         }
     }
+}
+
+// What follows is rare in a canonical document. It takes no cursor, which can thus stay in registers.
+
+#[inline(always)]
+fn after_space(mut rest: &[u8]) -> &[u8] {
+    const SPACES: u64 = u64::from_ne_bytes([b' '; 8]);
+    while let [first, later @ ..] = rest
+        && json::is_space(*first)
+    {
+        // Indentation is taken eight bytes at a time.
+        let spaces = |chunk: &[u8; 8]| (u64::from_le_bytes(*chunk) ^ SPACES).trailing_zeros() as usize / 8;
+        rest = &later[later.first_chunk().map_or(0, spaces)..];
+    }
+    rest
+}
+
+#[cold]
+#[inline(never)]
+fn after_spaced_mark(rest: &[u8], mark: u8) -> Option<&[u8]> {
+    after_space(rest).strip_prefix(&[mark]).map(after_space)
+}
+
+#[cold]
+#[inline(never)]
+fn after_spaced_separator(rest: &[u8], closing: u8) -> Option<(bool, &[u8])> {
+    match after_space(rest) {
+        [b',', rest @ ..] => Some((true, after_space(rest))),
+        [found, rest @ ..] if *found == closing => Some((false, rest)),
+        _ => None,
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn unchecked_text(bytes: &[u8], start: usize, end: usize) -> Option<&str> {
+    from_utf8(bytes.get(start..end)?).ok()
+}
+
+#[cold]
+#[inline(never)]
+fn long_integer(text: &[u8]) -> Option<(u64, &[u8])> {
+    let mut number = u64::from(text.first()?.checked_sub(b'0').filter(|&digit| digit < 10)?);
+    let mut rest = &text[1..];
+    while number != 0
+        && let [digit @ b'0'..=b'9', later @ ..] = rest
+    {
+        number = number * 10 + u64::from(digit - b'0');
+        require(number <= MAX_INTEGER)?;
+        rest = later;
+    }
+    Some((number, rest))
+}
+
+/// The length of the string that `text` starts with. It ends at the first quote after an even number of
+/// backslashes, so the many `\n` of a SQL text do not stop the search.
+fn quoted_length(text: &[u8]) -> Option<usize> {
+    let backslashes_before = |at: usize| text[..at].iter().rev().take_while(|&&byte| byte == b'\\').count();
+    let closing = memchr::memchr_iter(b'"', text).skip(1).find(|&at| backslashes_before(at) % 2 == 0)?;
+    Some(closing + 1)
 }

@@ -1,5 +1,6 @@
 //! FOLD-V1: from a statement's explain graph to the flows that it implies.
 
+use std::cell::Cell;
 use std::fmt;
 
 use crate::limits;
@@ -78,6 +79,7 @@ impl Fold for FoldWithin {
                 search.row_flows(at, relation)?;
             }
         }
+        search.room.give_back();
         Ok(search.flows)
     }
 }
@@ -85,7 +87,7 @@ impl Fold for FoldWithin {
 /// A flow takes memory as well as time, so it weighs more than a link.
 const STEPS_PER_FLOW: usize = 8;
 
-/// Where a node's columns start in [`FoldSearch::visits`], and its inputs in [`FoldSearch::inputs`].
+/// Where a node's columns start in [`Room::visits`], and its inputs in [`Room::inputs`].
 struct NodeStarts {
     columns: usize,
     inputs: usize,
@@ -105,22 +107,46 @@ struct PendingColumn {
     role: Role,
 }
 
+/// The lists that a search works in. Most graphs are so small that allocating them would take longer than the
+/// search, so each thread keeps a set.
+#[derive(Default)]
+struct Room {
+    /// For each node.
+    starts: Vec<NodeStarts>,
+    /// The inputs of all nodes, as indexes into the nodes.
+    inputs: Vec<usize>,
+    /// For each column of each node.
+    visits: Vec<ColumnVisit>,
+    /// For each node, the last round of [`FoldSearch::row_flows`] that reached it.
+    reached: Vec<u64>,
+    pending: Vec<PendingColumn>,
+    unexplored: Vec<usize>,
+}
+
+thread_local!(static SPARE_ROOM: Cell<Room> = Cell::default());
+
+impl Room {
+    /// Keeps the lists of a finished search for the next one, unless they are large.
+    fn give_back(mut self) {
+        const KEPT_ITEMS: usize = 4096;
+        if self.starts.len() + self.inputs.len() + self.visits.len() <= KEPT_ITEMS {
+            self.starts.clear();
+            self.inputs.clear();
+            self.visits.clear();
+            self.reached.clear();
+            SPARE_ROOM.set(self);
+        }
+    }
+}
+
 /// Searches back from each target to the scans, in one round for each target.
 ///
 /// A round visits a column once for each role, so cycles end, and the many paths to one column are not
 /// listed. Marks carry the number of their round, so nothing needs clearing in between.
 struct FoldSearch<'n, 'a> {
     nodes: &'n [Node<'a>],
-    /// For each node.
-    starts: Vec<NodeStarts>,
-    /// The inputs of all nodes, as indexes into `nodes`.
-    inputs: Vec<usize>,
-    /// For each column of each node.
-    visits: Vec<ColumnVisit>,
-    /// For each node, the last round of [`Self::row_flows`] that reached it.
-    reached: Vec<u64>,
+    room: Room,
     round: u64,
-    pending: Vec<PendingColumn>,
     steps_left: u64,
     flows: Vec<Flow>,
 }
@@ -128,25 +154,18 @@ struct FoldSearch<'n, 'a> {
 impl<'n, 'a> FoldSearch<'n, 'a> {
     fn new(nodes: &'n [Node<'a>], steps_left: u64) -> Self {
         let index_of = |&reference: &u64| nodes.partition_point(|node| node.reference < reference);
-        let mut starts = Vec::with_capacity(nodes.len());
-        let mut inputs = Vec::with_capacity(nodes.len());
+        let mut room = SPARE_ROOM.take();
         let mut column_count = 0;
         for node in nodes {
-            starts.push(NodeStarts { columns: column_count, inputs: inputs.len() });
+            room.starts.push(NodeStarts { columns: column_count, inputs: room.inputs.len() });
             column_count += node.columns.len();
-            inputs.extend(node.inputs.iter().map(index_of));
+            room.inputs.extend(node.inputs.iter().map(index_of));
         }
-        Self {
-            nodes,
-            starts,
-            inputs,
-            visits: vec![ColumnVisit::default(); column_count],
-            reached: vec![0; nodes.len()],
-            round: 0,
-            pending: Vec::with_capacity(16),
-            steps_left,
-            flows: Vec::with_capacity(column_count),
-        }
+        room.visits.resize(column_count, ColumnVisit::default());
+        room.reached.resize(nodes.len(), 0);
+        // The C library is quickest with blocks of up to a kilobyte.
+        let flows = Vec::with_capacity(1024 / size_of::<Flow>());
+        Self { nodes, room, round: 0, steps_left, flows }
     }
 
     fn spend(&mut self, steps: usize) -> Result<(), FoldLimit> {
@@ -156,22 +175,23 @@ impl<'n, 'a> FoldSearch<'n, 'a> {
 
     /// The index of one of a node's inputs, if there is such a node.
     fn input(&self, node: usize, input: u64) -> Option<usize> {
-        let inputs = &self.inputs[self.starts[node].inputs..][..self.nodes[node].inputs.len()];
+        let inputs = &self.room.inputs[self.room.starts[node].inputs..][..self.nodes[node].inputs.len()];
         inputs.get(usize::try_from(input).ok()?).copied().filter(|&input| input < self.nodes.len())
     }
 
     /// Queues the columns that `links` name. `onward` is the role of the way from `node` to the target.
+    #[inline(always)]
     fn follow(&mut self, node: usize, links: &[Link], onward: Role) -> Result<(), FoldLimit> {
         for link in links {
             let has_column = |&input: &usize| link.column < self.nodes[input].columns.len() as u64;
             let Some(input) = self.input(node, link.input).filter(has_column) else { continue };
             let column = link.column as usize;
             let role = link.role.then(onward);
-            let visit = &mut self.visits[self.starts[input].columns + column];
+            let visit = &mut self.room.visits[self.room.starts[input].columns + column];
             let known_roles = if visit.round == self.round { visit.roles } else { 0 };
             *visit = ColumnVisit { round: self.round, roles: known_roles | 1 << role as u16 };
             if visit.roles != known_roles {
-                self.pending.push(PendingColumn { node: input, column, role });
+                self.room.pending.push(PendingColumn { node: input, column, role });
             }
         }
         self.spend(links.len())
@@ -180,7 +200,7 @@ impl<'n, 'a> FoldSearch<'n, 'a> {
     /// Follows the queued columns back, and gives a flow to `target` from each scanned column that they
     /// reach.
     fn finish_round(&mut self, target: u64) -> Result<(), FoldLimit> {
-        while let Some(PendingColumn { node, column, role }) = self.pending.pop() {
+        while let Some(PendingColumn { node, column, role }) = self.room.pending.pop() {
             let column = &self.nodes[node].columns[column];
             match column.endpoint.filter(|_| self.nodes[node].op == Operator::Scan) {
                 Some(source) => self.emit(source, target, role)?,
@@ -190,6 +210,7 @@ impl<'n, 'a> FoldSearch<'n, 'a> {
         Ok(())
     }
 
+    #[inline]
     fn emit(&mut self, source: u64, target: u64, role: Role) -> Result<(), FoldLimit> {
         self.flows.push(Flow::new(role.fact_kind(), source, target, role));
         self.spend(STEPS_PER_FLOW)
@@ -205,9 +226,9 @@ impl<'n, 'a> FoldSearch<'n, 'a> {
     /// The flows from whatever decides the rows of `relation`, which the node `write` writes.
     fn row_flows(&mut self, write: usize, relation: u64) -> Result<(), FoldLimit> {
         self.round += 1;
-        self.reached[write] = self.round;
-        let mut unexplored = vec![write];
-        while let Some(at) = unexplored.pop() {
+        self.room.reached[write] = self.round;
+        self.room.unexplored.push(write);
+        while let Some(at) = self.room.unexplored.pop() {
             let node = &self.nodes[at];
             self.follow(at, node.rows, Role::Identity)?;
             if let Some(scanned) = node.relation.filter(|_| node.op == Operator::Scan) {
@@ -215,10 +236,11 @@ impl<'n, 'a> FoldSearch<'n, 'a> {
             }
             self.spend(node.inputs.len())?;
             for input in 0..node.inputs.len() as u64 {
-                if let Some(input) = self.input(at, input).filter(|&input| self.reached[input] != self.round)
+                if let Some(input) =
+                    self.input(at, input).filter(|&input| self.room.reached[input] != self.round)
                 {
-                    self.reached[input] = self.round;
-                    unexplored.push(input);
+                    self.room.reached[input] = self.round;
+                    self.room.unexplored.push(input);
                 }
             }
         }

@@ -90,7 +90,11 @@ fn duplicates(index: &Index<'_, '_>, findings: &mut Findings) {
         + document.endpoints.len()
         + document.facts.len()
         + document.occurrences.len();
-    if index.shares == Shares::Whole || may_have_duplicates(index) {
+    let may_have_duplicates = match index.shares {
+        Shares::Whole => count > FEW_IDS || few_may_have_duplicates(document),
+        Shares::Of(_) => many_may_have_duplicates(index),
+    };
+    if may_have_duplicates {
         let mut first_with = HashMap::with_capacity(count);
         distinct(index, &mut first_with, Context::id, findings);
         distinct(index, &mut first_with, Endpoint::id, findings);
@@ -104,7 +108,29 @@ fn duplicates(index: &Index<'_, '_>, findings: &mut Findings) {
     }
 }
 
-fn may_have_duplicates(index: &Index<'_, '_>) -> bool {
+const FEW_IDS: usize = 512;
+
+/// Compares a quarter of each id, in a table on the stack. An id is a hash already. Even ids that are chosen to
+/// collide take little time, as they are at most [`FEW_IDS`].
+fn few_may_have_duplicates(document: &Document<'_>) -> bool {
+    const EMPTY: u32 = 0;
+    let mut table = [EMPTY; 2 * FEW_IDS];
+    let mut was_met = |id: Id| {
+        let bits = u128::from_ne_bytes(id.0);
+        let mark = (bits >> 32) as u32 | 1;
+        let mut slot = bits as usize % table.len();
+        while table[slot] != EMPTY && table[slot] != mark {
+            slot = (slot + 1) % table.len();
+        }
+        std::mem::replace(&mut table[slot], mark) == mark
+    };
+    document.contexts.iter().filter_map(Context::id).any(&mut was_met)
+        || document.endpoints.iter().filter_map(Endpoint::id).any(&mut was_met)
+        || document.facts.iter().filter_map(Fact::id).any(&mut was_met)
+        || document.occurrences.iter().filter_map(Occurrence::id).any(&mut was_met)
+}
+
+fn many_may_have_duplicates(index: &Index<'_, '_>) -> bool {
     let mut search = RepeatSearch::default();
     search.add(index.shares, &index.document.contexts, Context::id);
     search.add(index.shares, &index.document.endpoints, Endpoint::id);

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use crate::finding::{Finding, Findings};
 use crate::limits;
 use crate::model::arena::Arenas;
-use crate::model::decode::slice_bytes_for;
+use crate::model::decode::{recycle, slice_bytes_for};
 use crate::model::{Document, Index, Section};
 use crate::parallel::{self, Shares};
 pub use fold::{Flow, Fold, FoldLimit, FoldV1};
@@ -211,7 +211,9 @@ impl Lane {
 /// Hands the index of `document` to `then`, and frees both.
 fn with_index<T>(document: Document<'_>, shares: Shares, then: impl FnOnce(&Index<'_, '_>) -> T) -> T {
     let result = then(&shares.phase("index", || Index::in_shares(&document, shares)));
-    if shares != Shares::Whole {
+    if shares == Shares::Whole {
+        recycle(document);
+    } else {
         // Giving many pages back to the system takes time too.
         let Document { scopes, endpoints, facts, occurrences, nodes, .. } = document;
         let sections: [Box<dyn Send>; _] =

@@ -10,7 +10,7 @@ use crate::json::{self, Quoted, Value};
 use crate::limits;
 use crate::model::Document;
 use crate::model::arena::Arenas;
-use crate::model::decode::{Arrays, decode, decode_sliced, slice_bytes_for};
+use crate::model::decode::{Arrays, decode, decode_briefly, decode_sliced, slice_bytes_for};
 use crate::registry::codes::Code;
 use crate::registry::{VERSIONS, Version};
 use crate::schema::Schema;
@@ -40,7 +40,7 @@ pub(super) fn check_in_slices<'a>(
     let Arenas { main, slices } = arenas;
     let direct = match slice_bytes {
         Some(size) => decode_sliced(bytes, size, main, slices),
-        None => decode(bytes, main, Arrays::Check),
+        None => decode_briefly(bytes, main),
     };
     direct.or_else(|| general_path(bytes, main, findings))
 }

@@ -6,11 +6,14 @@
 use std::num::NonZeroU64;
 
 use bumpalo::Bump;
+use bumpalo::collections::Vec as ArenaVec;
 
 use super::cursor::{Cursor, require};
 use super::*;
 use crate::parallel;
 use crate::registry::*;
+
+pub(crate) use spare::recycle;
 
 /// Whether the decoder answers for the rules of SETs and SEQUENCEs.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,6 +25,13 @@ pub(crate) enum Arrays {
 
 pub(crate) fn decode<'a>(bytes: &'a [u8], arena: &'a Bump, arrays: Arrays) -> Option<Document<'a>> {
     Decoder::new(Cursor::new(bytes, 0..bytes.len(), arena), arrays).document()
+}
+
+/// Like [`decode`] with every check, in the lists that this thread last gave to [`recycle`].
+pub(crate) fn decode_briefly<'a>(bytes: &'a [u8], arena: &'a Bump) -> Option<Document<'a>> {
+    let mut decoder = Decoder::new(Cursor::new(bytes, 0..bytes.len(), arena), Arrays::Check);
+    decoder.spare = spare::take();
+    decoder.document()
 }
 
 /// The size of the slices in which to decode a document, if it is large and there are workers for it.
@@ -39,7 +49,7 @@ pub(crate) fn decode_sliced<'a>(
     slices: &'a mut Vec<Bump>,
 ) -> Option<Document<'a>> {
     let runs = parallel::phase("decode", || slices::runs(bytes, slice_bytes, slices));
-    let decoder = Decoder { runs, ..Decoder::new(Cursor::new(bytes, 0..0, arena), Arrays::Check) };
+    let mut decoder = Decoder { runs, ..Decoder::new(Cursor::new(bytes, 0..0, arena), Arrays::Check) };
     parallel::phase("join the slices", || decoder.document())
 }
 
@@ -65,33 +75,44 @@ pub(crate) fn is_utc_time(text: &str) -> bool {
 macro_rules! members {
     ($decoder:ident: $($key:literal => $variable:ident = $read:expr,)*) => {
         $(let mut $variable = None;)*
-        $decoder.cursor.expect("{")?;
+        $decoder.cursor.punctuation(b'{')?;
         'object: loop {
-            let lap_start = $decoder.cursor.at;
-            $(if $variable.is_none() && $decoder.cursor.skip(concat!("\"", $key, "\"")) {
-                $decoder.cursor.colon()?;
+            let lap_start = $decoder.cursor.at();
+            $(if $variable.is_none() && $decoder.cursor.eat(concat!("\"", $key, "\"")) {
+                $decoder.cursor.punctuation(b':')?;
                 $variable = Some($read?);
-                if !$decoder.cursor.eat(",") {
+                if !$decoder.cursor.has_more(b'}')? {
                     break 'object;
                 }
             })*
-            require($decoder.cursor.at != lap_start)?;
+            require($decoder.cursor.at() != lap_start)?;
         }
-        $decoder.cursor.expect("}")?;
     };
 }
 
-/// Reads an array into the arena, through a reused list.
+/// Reads an array into the arena. If it has several elements, they go through a reused list.
 macro_rules! list {
-    ($decoder:ident, $scratch:ident, |$index:pat_param| $read:expr) => {{
-        $decoder.$scratch.clear();
-        $decoder.elements(|$decoder, $index| {
-            let element = $read?;
-            $decoder.$scratch.push(element);
-            Some(())
-        })?;
-        &*$decoder.cursor.arena.alloc_slice_copy(&$decoder.$scratch)
-    }};
+    ($decoder:ident, $scratch:ident, |$index:pat_param| $read:expr) => {
+        'list: {
+            $decoder.cursor.punctuation(b'[')?;
+            if $decoder.cursor.eat("]") {
+                break 'list &[][..];
+            }
+            $decoder.$scratch.clear();
+            loop {
+                let $index = $decoder.$scratch.len() as u64;
+                let element = $read?;
+                let has_more = $decoder.cursor.has_more(b']')?;
+                if !has_more && $decoder.$scratch.is_empty() {
+                    break 'list std::slice::from_ref(&*$decoder.cursor.arena.alloc(element));
+                }
+                $decoder.$scratch.push(element);
+                if !has_more {
+                    break 'list &*$decoder.cursor.arena.alloc_slice_copy(&$decoder.$scratch);
+                }
+            }
+        }
+    };
 }
 
 struct Decoder<'a> {
@@ -99,29 +120,33 @@ struct Decoder<'a> {
     arrays: Arrays,
     /// What other threads have decoded ahead, last first.
     runs: Vec<slices::DecodedRun<'a>>,
+    /// Empty lists for the sections.
+    spare: Option<Document<'a>>,
     last_dialect: Option<&'static Dialect>,
     // Each array is gathered in one of these reused lists, and then copied to the arena.
-    from_items: Vec<FromItem<'a>>,
-    segments: Vec<Segment<'a>>,
-    spellings: Vec<&'a str>,
-    inputs: Vec<Ref>,
-    columns: Vec<NodeColumn<'a>>,
-    links: Vec<Link>,
+    from_items: ArenaVec<'a, FromItem<'a>>,
+    segments: ArenaVec<'a, Segment<'a>>,
+    spellings: ArenaVec<'a, &'a str>,
+    inputs: ArenaVec<'a, Ref>,
+    columns: ArenaVec<'a, NodeColumn<'a>>,
+    links: ArenaVec<'a, Link>,
 }
 
 impl<'a> Decoder<'a> {
     fn new(cursor: Cursor<'a>, arrays: Arrays) -> Self {
+        let arena = cursor.arena;
         Self {
             cursor,
             arrays,
             runs: Vec::new(),
+            spare: None,
             last_dialect: None,
-            from_items: Vec::new(),
-            segments: Vec::new(),
-            spellings: Vec::new(),
-            inputs: Vec::new(),
-            columns: Vec::new(),
-            links: Vec::new(),
+            from_items: ArenaVec::new_in(arena),
+            segments: ArenaVec::new_in(arena),
+            spellings: ArenaVec::new_in(arena),
+            inputs: ArenaVec::new_in(arena),
+            columns: ArenaVec::new_in(arena),
+            links: ArenaVec::new_in(arena),
         }
     }
 
@@ -131,22 +156,17 @@ impl<'a> Decoder<'a> {
     }
 
     #[inline(always)]
-    fn elements(&mut self, mut read: impl FnMut(&mut Self, u64) -> Option<()>) -> Option<()> {
-        self.cursor.expect("[")?;
-        if self.cursor.eat("]") {
-            return Some(());
+    fn elements(&mut self, mut read: impl FnMut(&mut Self) -> Option<()>) -> Option<()> {
+        self.cursor.punctuation(b'[')?;
+        let mut has_more = !self.cursor.eat("]");
+        while has_more {
+            read(self)?;
+            has_more = self.cursor.has_more(b']')?;
         }
-        for index in 0.. {
-            read(self, index)?;
-            if !self.cursor.eat(",") {
-                break;
-            }
-        }
-        self.cursor.expect("]")
+        Some(())
     }
 
-    fn document(mut self) -> Option<Document<'a>> {
-        self.cursor.advance(0);
+    fn document(&mut self) -> Option<Document<'a>> {
         members! { self:
             "annotations" => annotations = self.section(Self::annotation),
             "contexts" => contexts = self.section(Self::context),
@@ -189,11 +209,11 @@ impl<'a> Decoder<'a> {
     fn section<T: Object<'a>>(&mut self, read: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
         // Room for the objects of a typical document spares most of the regrowing.
         const FIRST_BYTES: usize = 1024;
-        let mut objects: Vec<T> = Vec::new();
+        let mut objects = self.spare.as_mut().map(T::all_mut).map(std::mem::take).unwrap_or_default();
         let mut earlier_objects = Vec::new();
         let mut last_ref = None;
-        self.elements(|this, _| {
-            if this.runs.last().is_some_and(|run| run.start <= this.cursor.at)
+        self.elements(|this| {
+            if this.runs.last().is_some_and(|run| run.start <= this.cursor.at())
                 && let Some(run) = this.take_run::<T>()
             {
                 require(last_ref < run.first().map(T::reference))?;
@@ -220,7 +240,7 @@ impl<'a> Decoder<'a> {
     fn code_set<T: Coded>(&mut self) -> Option<CodeSet<T>> {
         let mut set = CodeSet::EMPTY;
         let mut previous = None;
-        self.elements(|this, _| {
+        self.elements(|this| {
             let code: T = this.cursor.code()?;
             set = set.with(code);
             let is_ascending = previous.is_none_or(|previous| previous < code.position());
@@ -268,6 +288,7 @@ impl<'a> Decoder<'a> {
         name.zip(version)
     }
 
+    #[inline(always)]
     fn span(&mut self) -> Option<Span> {
         members! { self:
             "end" => end = self.cursor.integer(),
@@ -281,3 +302,4 @@ impl<'a> Decoder<'a> {
 // These come last, as they use the macros above.
 mod objects;
 mod slices;
+mod spare;

@@ -100,10 +100,10 @@ impl<'a> Decoder<'a> {
     }
 
     fn scope_items(&mut self) -> Option<&'a [FromItem<'a>]> {
-        let this = self;
-        Some(list!(this, from_items, |index| this.scope_item(index)))
+        Some(list!(self, from_items, |index| self.scope_item(index)))
     }
 
+    #[inline(always)]
     fn scope_item(&mut self, index: u64) -> Option<FromItem<'a>> {
         members! { self:
             "alias" => alias = self.cursor.string(),
@@ -141,10 +141,10 @@ impl<'a> Decoder<'a> {
     }
 
     fn name(&mut self) -> Option<&'a [Segment<'a>]> {
-        let this = self;
-        Some(list!(this, segments, |_| this.segment())).filter(|name| !name.is_empty())
+        Some(list!(self, segments, |_| self.segment())).filter(|name| !name.is_empty())
     }
 
+    #[inline(always)]
     fn segment(&mut self) -> Option<Segment<'a>> {
         members! { self:
             "bare" => bare = self.spelling_set(),
@@ -161,10 +161,10 @@ impl<'a> Decoder<'a> {
         })
     }
 
+    #[inline(always)]
     fn spelling_set(&mut self) -> Option<&'a [&'a str]> {
-        let this = self;
-        let spellings = list!(this, spellings, |_| this.cursor.string());
-        this.require_of_array(spellings.is_sorted_by(|a, b| a < b))?;
+        let spellings = list!(self, spellings, |_| self.cursor.string());
+        self.require_of_array(spellings.is_sorted_by(|a, b| a < b))?;
         require(!spellings.is_empty())?;
         Some(spellings)
     }
@@ -270,15 +270,14 @@ impl<'a> Decoder<'a> {
     }
 
     fn node_inputs(&mut self) -> Option<&'a [Ref]> {
-        let this = self;
-        Some(list!(this, inputs, |_| this.cursor.integer()))
+        Some(list!(self, inputs, |_| self.cursor.integer()))
     }
 
     fn node_columns(&mut self) -> Option<&'a [NodeColumn<'a>]> {
-        let this = self;
-        Some(list!(this, columns, |index| this.node_column(index)))
+        Some(list!(self, columns, |index| self.node_column(index)))
     }
 
+    #[inline(always)]
     fn node_column(&mut self, index: u64) -> Option<NodeColumn<'a>> {
         members! { self:
             "endpoint" => endpoint = self.cursor.integer(),
@@ -290,13 +289,14 @@ impl<'a> Decoder<'a> {
         Some(NodeColumn { name, endpoint, from: from? })
     }
 
+    #[inline(always)]
     fn link_set(&mut self) -> Option<&'a [Link]> {
-        let this = self;
-        let links = list!(this, links, |_| this.link());
-        this.require_of_array(links.is_sorted_by(|a, b| a.order() < b.order()))?;
+        let links = list!(self, links, |_| self.link());
+        self.require_of_array(links.is_sorted_by(|a, b| a.order() < b.order()))?;
         Some(links)
     }
 
+    #[inline(always)]
     fn link(&mut self) -> Option<Link> {
         members! { self:
             "column" => column = self.cursor.integer(),

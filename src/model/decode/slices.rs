@@ -38,7 +38,7 @@ pub(super) fn runs<'a>(
 impl<'a> Decoder<'a> {
     fn slice(mut self, bytes: &'a [u8], end: usize) -> Vec<DecodedRun<'a>> {
         let mut runs = Vec::new();
-        let mut from = self.cursor.at;
+        let mut from = self.cursor.at();
         let mut misses = 0;
         while misses < GUESSES
             && let Some(brace) = bytes.get(from..end).and_then(|rest| memchr::memchr(b'{', rest))
@@ -72,16 +72,16 @@ impl<'a> Decoder<'a> {
         limit: usize,
         read: impl Fn(&mut Self) -> Option<T>,
     ) -> Option<DecodedRun<'a>> {
-        self.cursor.at = start;
+        self.cursor.move_to(start);
         let mut objects = vec![read(self)?];
-        let mut end = self.cursor.at;
-        while self.cursor.eat(",")
-            && self.cursor.at < limit
+        let mut end = self.cursor.at();
+        while self.cursor.has_more(b']') == Some(true)
+            && self.cursor.at() < limit
             && let Some(object) = read(self)
             && objects.last().is_some_and(|last| last.reference() < object.reference())
         {
             objects.push(object);
-            end = self.cursor.at;
+            end = self.cursor.at();
         }
         let mut document = Document::empty(Header::ours(None));
         *T::all_mut(&mut document) = objects;
@@ -91,12 +91,12 @@ impl<'a> Decoder<'a> {
     /// The objects of a run that starts at the cursor, which then stands after them.
     #[cold]
     pub(super) fn take_run<T: Object<'a>>(&mut self) -> Option<Vec<T>> {
-        while self.runs.pop_if(|run| run.start < self.cursor.at).is_some() {}
+        while self.runs.pop_if(|run| run.start < self.cursor.at()).is_some() {}
         let mut run = self
             .runs
-            .pop_if(|run| run.start == self.cursor.at)
+            .pop_if(|run| run.start == self.cursor.at())
             .filter(|run| !T::all(&run.objects).is_empty())?;
-        self.cursor.at = run.end;
+        self.cursor.move_to(run.end);
         Some(std::mem::take(T::all_mut(&mut run.objects)))
     }
 }

@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::{References, Semantic, flows};
 use crate::finding::Findings;
 use crate::model::*;
@@ -29,7 +31,7 @@ pub(super) fn check(stage: &Semantic<'_, '_, '_>, findings: &mut Findings) {
 /// Also marks each statement that has a node which a fold could not follow.
 fn nodes(index: &Index<'_, '_>, share: Range<usize>, unfoldable: &Marks, findings: &mut Findings) {
     // For each input of a node, how many columns it has, or `None` if its reference is broken.
-    let mut widths = Vec::new();
+    let mut widths = SmallVec::<[_; 8]>::new();
     for (at, node) in index.each_in::<Node>(share) {
         let at = At(Section::Nodes, at);
         let mut is_sound = true;
@@ -39,34 +41,36 @@ fn nodes(index: &Index<'_, '_>, share: Range<usize>, unfoldable: &Marks, finding
             is_sound &= input.statement == node.statement;
             Some(input.columns.len() as u64)
         }));
-        is_sound &= links_are_sound(node.rows, &widths, at.member("rows"), findings);
-        for (ordinal, column) in node.columns.iter().enumerate() {
-            is_sound &= links_are_sound(
-                column.from,
-                &widths,
-                at.member(format_args!("columns/{ordinal}/from")),
-                findings,
-            );
+        let widths = &widths[..];
+        let fits = |link: &Link| match usize::try_from(link.input).ok().and_then(|input| widths.get(input)) {
+            Some(width) => width.is_none_or(|width| link.column < width),
+            None => false,
+        };
+        if !node.rows.iter().all(fits) || !node.columns.iter().all(|column| column.from.iter().all(fits)) {
+            is_sound = false;
+            report_links(node.rows, widths, at.member("rows"), findings);
+            for (ordinal, column) in node.columns.iter().enumerate() {
+                report_links(
+                    column.from,
+                    widths,
+                    at.member(format_args!("columns/{ordinal}/from")),
+                    findings,
+                );
+            }
         }
         if !is_sound && let Some(statement) = index.find::<Statement>(node.statement) {
             unfoldable.set(statement);
         }
         if node.op == Operator::SetOp {
-            set_operation(at, node.columns.len() as u64, &widths, findings);
+            set_operation(at, node.columns.len() as u64, widths, findings);
         }
         column_owners(index, at, node, findings);
     }
 }
 
 /// `widths` has the column count of each input that can be followed.
-#[inline]
-fn links_are_sound(
-    links: &[Link],
-    widths: &[Option<u64>],
-    pointer: impl Display,
-    findings: &mut Findings,
-) -> bool {
-    let mut are_sound = true;
+#[cold]
+fn report_links(links: &[Link], widths: &[Option<u64>], pointer: impl Display, findings: &mut Findings) {
     for (position, &Link { input, column, .. }) in links.iter().enumerate() {
         let message = match usize::try_from(input).ok().and_then(|input| widths.get(input)) {
             None => format!("the link names input {input}, but the node has {}", widths.len()),
@@ -76,9 +80,7 @@ fn links_are_sound(
             Some(_) => continue,
         };
         findings.add(Code::SemanticColumnOrdinal, format_args!("{pointer}/{position}"), message);
-        are_sound = false;
     }
-    are_sound
 }
 
 fn set_operation(at: At, own_width: u64, widths: &[Option<u64>], findings: &mut Findings) {

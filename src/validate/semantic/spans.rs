@@ -124,6 +124,23 @@ struct UnitText<'a> {
 }
 
 impl UnitText<'_> {
+    /// Whether [`Self::fault`] gives `None`. It needs no search, as the span says which line to look at.
+    #[inline]
+    fn holds(&self, Span { start, end, line }: Span) -> bool {
+        let is_boundary =
+            |offset: u64| match usize::try_from(offset).ok().and_then(|offset| self.bytes.get(offset)) {
+                Some(byte) => byte & 0xC0 != 0x80,
+                None => offset == self.bytes.len() as u64,
+            };
+        let feeds_before = usize::try_from(line.get() - 1).unwrap_or(usize::MAX);
+        let Some((before, after)) = self.line_feeds.split_at_checked(feeds_before) else { return false };
+        is_boundary(start)
+            && is_boundary(end)
+            && before.last().is_none_or(|&feed| (feed as u64) < start)
+            && after.first().is_none_or(|&feed| feed as u64 >= start)
+    }
+
+    #[cold]
     fn fault(&self, Span { start, end, line }: Span) -> Option<String> {
         let length = self.bytes.len() as u64;
         if start.max(end) > length {
@@ -157,6 +174,7 @@ struct SpanCheck<'c, 'd, 'a> {
 }
 
 impl SpanCheck<'_, '_, '_> {
+    #[inline(always)]
     fn check_in_statement(&mut self, at: At, span: Option<Span>, statement: Ref) {
         let statement = self.index.get::<Statement>(statement);
         let unit = statement.map(|each| each.unit);
@@ -164,6 +182,7 @@ impl SpanCheck<'_, '_, '_> {
         self.check(at, span, unit, enclosing);
     }
 
+    #[inline(always)]
     fn check(&mut self, at: At, span: Option<Span>, unit: Option<Ref>, enclosing: Option<Enclosing>) {
         let Some(span) = span else { return };
         if span.start > span.end {
@@ -179,7 +198,9 @@ impl SpanCheck<'_, '_, '_> {
             let message = format_args!("there is a span, but {} has no digest", self.index.name(unit));
             self.findings.add(Code::SemanticSpanNesting, at.member("span"), message);
         }
-        if let Some(fault) = self.texts[position].as_ref().and_then(|text| text.fault(span)) {
+        if let Some(fault) =
+            self.texts[position].as_ref().filter(|text| !text.holds(span)).and_then(|text| text.fault(span))
+        {
             self.findings.add(
                 Code::SemanticSpanOutsideText,
                 at.member("span"),
@@ -188,6 +209,7 @@ impl SpanCheck<'_, '_, '_> {
         }
     }
 
+    #[inline(always)]
     fn require_inside(&mut self, at: At, span: Span, enclosing: Enclosing) {
         if let Some(outer) = enclosing.span.filter(|outer| span.start < outer.start || span.end > outer.end) {
             let Span { start, end, .. } = span;
