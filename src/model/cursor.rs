@@ -64,6 +64,15 @@ impl<'a> Cursor<'a> {
         require(self.eat(token))
     }
 
+    /// Passes `key`, which is written with its colon, if it comes just after the next byte. It gives that byte.
+    #[inline(always)]
+    pub(super) fn eat_after_one_byte(&mut self, key: &str) -> Option<u8> {
+        let (head, rest) = self.rest.split_at_checked(1 + key.len())?;
+        require(&head[1..] == key.as_bytes())?;
+        self.rest = rest;
+        Some(head[0])
+    }
+
     /// Passes a colon or an opening bracket, with any white space around it.
     #[inline(always)]
     pub(super) fn punctuation(&mut self, mark: u8) -> Option<()> {
@@ -84,6 +93,25 @@ impl<'a> Cursor<'a> {
             _ => after_spaced_separator(self.rest, closing)?,
         };
         Some(has_more)
+    }
+
+    /// Passes the start of an array, and tells whether it has elements. If not, it also passes its end.
+    #[inline(always)]
+    pub(super) fn has_elements<const CANONICAL: bool>(&mut self) -> Option<bool> {
+        if CANONICAL {
+            self.expect("[")?
+        } else {
+            self.punctuation(b'[')?
+        }
+        Some(!self.eat("]"))
+    }
+
+    #[inline(always)]
+    pub(super) fn has_more_elements<const CANONICAL: bool>(&mut self) -> Option<bool> {
+        if !CANONICAL {
+            return self.has_more(b']');
+        }
+        if self.eat(",") { Some(true) } else { self.expect("]").map(|()| false) }
     }
 
     #[inline(always)]

@@ -214,3 +214,36 @@ fn a_unit_with_a_duplicate_ref_does_not_shift_the_texts_of_later_units() {
         assert_same_verdict_in_parallel(&Validator::new(), document.to_string().as_bytes(), 5000, 1);
     assert_eq!(verdict.findings.iter().map(|finding| finding.code).collect::<Vec<_>>(), [Code::RefDuplicate]);
 }
+
+#[test]
+fn one_space_or_one_wrong_mark_anywhere_is_read_as_the_general_path_reads_it() {
+    let canonical = internals::canonical(cases::base("graph").to_string().as_bytes()).unwrap().into_bytes();
+    for at in (0..canonical.len()).filter(|&at| b"{}[]:,".contains(&canonical[at])) {
+        for place in [at, at + 1] {
+            assert!(assert_lanes_agree(&[&canonical[..place], b" ", &canonical[place..]].concat(), 400));
+        }
+        for mark in b"{}[]:, ".iter().filter(|&&mark| mark != canonical[at]) {
+            assert_lanes_agree(&[&canonical[..at], &[*mark], &canonical[at + 1..]].concat(), 400);
+        }
+    }
+}
+
+#[test]
+fn the_lanes_agree_on_numbers_of_every_length_and_on_escapes_before_a_quote() {
+    let mut document: Value = cases::base("graph");
+    document["annotations"][0]["value"] = "VALUE".into();
+    let is_accepted =
+        |value: &str| assert_lanes_agree(document.to_string().replace("\"VALUE\"", value).as_bytes(), 300);
+    for length in 1..=17 {
+        let digits = &"12345678901234567"[..length];
+        assert_eq!(is_accepted(digits), length <= 16, "{digits}");
+        assert_eq!(is_accepted(&format!("-{digits}")), length <= 16, "-{digits}");
+        assert!(!is_accepted(&format!("0{digits}")), "0{digits}");
+    }
+    assert!(is_accepted("0") && is_accepted("9007199254740991") && !is_accepted("9007199254740992"));
+    for backslashes in 0..6 {
+        let escapes = "\\".repeat(backslashes);
+        assert_eq!(is_accepted(&format!("\"a{escapes}\"")), backslashes % 2 == 0);
+        assert_eq!(is_accepted(&format!("\"\\u0061{escapes}\"b\"")), backslashes % 2 == 1);
+    }
+}

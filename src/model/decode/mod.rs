@@ -13,6 +13,7 @@ use super::*;
 use crate::parallel;
 use crate::registry::*;
 
+use objects::Readable;
 pub(crate) use spare::recycle;
 
 /// Whether the decoder answers for the rules of SETs and SEQUENCEs.
@@ -70,39 +71,50 @@ pub(crate) fn is_utc_time(text: &str) -> bool {
 
 /// Reads a non-empty object into one `Option` variable per member.
 ///
-/// Members are listed in canonical order, so canonical input takes one lap of straight-line code and
-/// any other order takes more laps. A lap that reads nothing has met an unknown or repeated key.
+/// Members are listed in canonical order. With `$canonical`, they must come in that order and without white space,
+/// and take straight-line code. Without it, any order is read in laps. A lap that reads nothing has met an unknown
+/// or repeated key.
 macro_rules! members {
-    ($decoder:ident: $($key:literal => $variable:ident = $read:expr,)*) => {
+    ($decoder:ident, $canonical:tt: $($key:literal => $variable:ident = $read:expr,)*) => {
         $(let mut $variable = None;)*
-        $decoder.cursor.punctuation(b'{')?;
-        'object: loop {
-            let lap_start = $decoder.cursor.at();
-            $(if $variable.is_none() && $decoder.cursor.eat(concat!("\"", $key, "\"")) {
-                $decoder.cursor.punctuation(b':')?;
+        if $canonical {
+            let mut separator = b'{';
+            $(if let Some(found) = $decoder.cursor.eat_after_one_byte(concat!("\"", $key, "\":")) {
+                require(found == separator)?;
+                separator = b',';
                 $variable = Some($read?);
-                if !$decoder.cursor.has_more(b'}')? {
-                    break 'object;
-                }
             })*
-            require($decoder.cursor.at() != lap_start)?;
+            require(separator == b',')?;
+            $decoder.cursor.expect("}")?;
+        } else {
+            $decoder.cursor.punctuation(b'{')?;
+            'object: loop {
+                let lap_start = $decoder.cursor.at();
+                $(if $variable.is_none() && $decoder.cursor.eat(concat!("\"", $key, "\"")) {
+                    $decoder.cursor.punctuation(b':')?;
+                    $variable = Some($read?);
+                    if !$decoder.cursor.has_more(b'}')? {
+                        break 'object;
+                    }
+                })*
+                require($decoder.cursor.at() != lap_start)?;
+            }
         }
     };
 }
 
 /// Reads an array into the arena. If it has several elements, they go through a reused list.
 macro_rules! list {
-    ($decoder:ident, $scratch:ident, |$index:pat_param| $read:expr) => {
+    ($decoder:ident, $canonical:tt, $scratch:ident, |$index:pat_param| $read:expr) => {
         'list: {
-            $decoder.cursor.punctuation(b'[')?;
-            if $decoder.cursor.eat("]") {
+            if !$decoder.cursor.has_elements::<$canonical>()? {
                 break 'list &[][..];
             }
             $decoder.$scratch.clear();
             loop {
                 let $index = $decoder.$scratch.len() as u64;
                 let element = $read?;
-                let has_more = $decoder.cursor.has_more(b']')?;
+                let has_more = $decoder.cursor.has_more_elements::<$canonical>()?;
                 if !has_more && $decoder.$scratch.is_empty() {
                     break 'list std::slice::from_ref(&*$decoder.cursor.arena.alloc(element));
                 }
@@ -122,6 +134,7 @@ struct Decoder<'a> {
     runs: Vec<slices::DecodedRun<'a>>,
     /// Empty lists for the sections.
     spare: Option<Document<'a>>,
+    seems_canonical: bool,
     last_dialect: Option<&'static Dialect>,
     // Each array is gathered in one of these reused lists, and then copied to the arena.
     from_items: ArenaVec<'a, FromItem<'a>>,
@@ -140,6 +153,7 @@ impl<'a> Decoder<'a> {
             arrays,
             runs: Vec::new(),
             spare: None,
+            seems_canonical: true,
             last_dialect: None,
             from_items: ArenaVec::new_in(arena),
             segments: ArenaVec::new_in(arena),
@@ -156,31 +170,33 @@ impl<'a> Decoder<'a> {
     }
 
     #[inline(always)]
-    fn elements(&mut self, mut read: impl FnMut(&mut Self) -> Option<()>) -> Option<()> {
-        self.cursor.punctuation(b'[')?;
-        let mut has_more = !self.cursor.eat("]");
+    fn elements<const CANONICAL: bool>(
+        &mut self,
+        mut read: impl FnMut(&mut Self) -> Option<()>,
+    ) -> Option<()> {
+        let mut has_more = self.cursor.has_elements::<CANONICAL>()?;
         while has_more {
             read(self)?;
-            has_more = self.cursor.has_more(b']')?;
+            has_more = self.cursor.has_more_elements::<CANONICAL>()?;
         }
         Some(())
     }
 
     fn document(&mut self) -> Option<Document<'a>> {
-        members! { self:
-            "annotations" => annotations = self.section(Self::annotation),
-            "contexts" => contexts = self.section(Self::context),
-            "diagnostics" => diagnostics = self.section(Self::diagnostic),
-            "endpoints" => endpoints = self.section(Self::endpoint),
-            "explainGraph" => nodes = self.section(Self::node),
-            "facts" => facts = self.section(Self::fact),
+        members! { self, false:
+            "annotations" => annotations = self.section::<Annotation>(),
+            "contexts" => contexts = self.section::<Context>(),
+            "diagnostics" => diagnostics = self.section::<Diagnostic>(),
+            "endpoints" => endpoints = self.section::<Endpoint>(),
+            "explainGraph" => nodes = self.section::<Node>(),
+            "facts" => facts = self.section::<Fact>(),
             "header" => header = self.header(),
-            "occurrences" => occurrences = self.section(Self::occurrence),
-            "scopes" => scopes = self.section(Self::scope),
+            "occurrences" => occurrences = self.section::<Occurrence>(),
+            "scopes" => scopes = self.section::<Scope>(),
             "specVersion" => spec_version = self.cursor.string(),
-            "statements" => statements = self.section(Self::statement),
-            "units" => units = self.section(Self::unit),
-            "writes" => writes = self.section(Self::write),
+            "statements" => statements = self.section::<Statement>(),
+            "units" => units = self.section::<Unit>(),
+            "writes" => writes = self.section::<Write>(),
         }
         require(self.cursor.is_at_end())?;
         let spec_version = spec_version?;
@@ -205,14 +221,29 @@ impl<'a> Decoder<'a> {
         })
     }
 
+    /// Tries the quicker reader of the canonical form first, until one object has turned out to be in another.
+    #[inline(always)]
+    fn object<T: Readable<'a>>(&mut self) -> Option<T> {
+        let start = self.cursor.at();
+        if self.seems_canonical
+            && let Some(object) = T::read::<true>(self)
+        {
+            return Some(object);
+        }
+        self.cursor.move_to(start);
+        let object = T::read::<false>(self)?;
+        self.seems_canonical = false;
+        Some(object)
+    }
+
     #[inline(never)]
-    fn section<T: Object<'a>>(&mut self, read: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
+    fn section<T: Readable<'a>>(&mut self) -> Option<Vec<T>> {
         // Room for the objects of a typical document spares most of the regrowing.
         const FIRST_BYTES: usize = 1024;
         let mut objects = self.spare.as_mut().map(T::all_mut).map(std::mem::take).unwrap_or_default();
         let mut earlier_objects = Vec::new();
         let mut last_ref = None;
-        self.elements(|this| {
+        self.elements::<false>(|this| {
             if this.runs.last().is_some_and(|run| run.start <= this.cursor.at())
                 && let Some(run) = this.take_run::<T>()
             {
@@ -221,7 +252,7 @@ impl<'a> Decoder<'a> {
                 earlier_objects.extend([std::mem::take(&mut objects), run]);
                 return Some(());
             }
-            let object = read(this)?;
+            let object: T = this.object()?;
             this.require_of_array(last_ref < Some(object.reference()))?;
             last_ref = Some(object.reference());
             if objects.capacity() == 0 {
@@ -237,10 +268,11 @@ impl<'a> Decoder<'a> {
         Some(parallel::concat(earlier_objects))
     }
 
-    fn code_set<T: Coded>(&mut self) -> Option<CodeSet<T>> {
+    #[inline(always)]
+    fn code_set<T: Coded, const CANONICAL: bool>(&mut self) -> Option<CodeSet<T>> {
         let mut set = CodeSet::EMPTY;
         let mut previous = None;
-        self.elements(|this| {
+        self.elements::<CANONICAL>(|this| {
             let code: T = this.cursor.code()?;
             set = set.with(code);
             let is_ascending = previous.is_none_or(|previous| previous < code.position());
@@ -258,9 +290,9 @@ impl<'a> Decoder<'a> {
     }
 
     fn header(&mut self) -> Option<Header<'a>> {
-        members! { self:
+        members! { self, false:
             "createdAt" => created_at = self.cursor.string().filter(|time| is_utc_time(time)),
-            "modules" => modules = self.code_set(),
+            "modules" => modules = self.code_set::<_, false>(),
             "producer" => producer = self.producer(),
             "registryVersion" => registry_version = self.cursor.string(),
             "sourceEmbedding" => source_embedding = self.cursor.code(),
@@ -281,7 +313,7 @@ impl<'a> Decoder<'a> {
     }
 
     fn producer(&mut self) -> Option<(&'a str, &'a str)> {
-        members! { self:
+        members! { self, false:
             "name" => name = self.cursor.string(),
             "version" => version = self.cursor.string(),
         }
@@ -289,8 +321,8 @@ impl<'a> Decoder<'a> {
     }
 
     #[inline(always)]
-    fn span(&mut self) -> Option<Span> {
-        members! { self:
+    fn span<const CANONICAL: bool>(&mut self) -> Option<Span> {
+        members! { self, CANONICAL:
             "end" => end = self.cursor.integer(),
             "line" => line = self.cursor.integer(),
             "start" => start = self.cursor.integer(),

@@ -4,9 +4,39 @@ use super::{Decoder, require};
 use crate::model::*;
 use crate::registry::*;
 
+pub(super) trait Readable<'a>: Object<'a> {
+    /// With `CANONICAL`, it also gives up on white space and on members out of order.
+    fn read<const CANONICAL: bool>(decoder: &mut Decoder<'a>) -> Option<Self>;
+}
+
+macro_rules! readers {
+    ($($reader:ident $object:ty,)*) => {
+        $(impl<'a> Readable<'a> for $object {
+            #[inline(always)]
+            fn read<const CANONICAL: bool>(decoder: &mut Decoder<'a>) -> Option<Self> {
+                decoder.$reader::<CANONICAL>()
+            }
+        })*
+    };
+}
+
+readers! {
+    annotation Annotation<'a>,
+    context Context<'a>,
+    diagnostic Diagnostic<'a>,
+    endpoint Endpoint<'a>,
+    fact Fact,
+    node Node<'a>,
+    occurrence Occurrence,
+    scope Scope<'a>,
+    statement Statement,
+    unit Unit<'a>,
+    write Write,
+}
+
 impl<'a> Decoder<'a> {
-    pub(super) fn context(&mut self) -> Option<Context<'a>> {
-        members! { self:
+    fn context<const CANONICAL: bool>(&mut self) -> Option<Context<'a>> {
+        members! { self, CANONICAL:
             "analyzer" => analyzer = self.cursor.string(),
             "catalogDigest" => catalog_digest = self.cursor.digest(),
             "defaultCatalog" => default_catalog = self.cursor.string(),
@@ -30,8 +60,8 @@ impl<'a> Decoder<'a> {
         })
     }
 
-    pub(super) fn unit(&mut self) -> Option<Unit<'a>> {
-        members! { self:
+    fn unit<const CANONICAL: bool>(&mut self) -> Option<Unit<'a>> {
+        members! { self, CANONICAL:
             "context" => context = self.cursor.integer(),
             "digest" => digest = self.cursor.digest(),
             "id" => id = self.cursor.id(),
@@ -61,13 +91,13 @@ impl<'a> Decoder<'a> {
         })
     }
 
-    pub(super) fn statement(&mut self) -> Option<Statement> {
-        members! { self:
+    fn statement<const CANONICAL: bool>(&mut self) -> Option<Statement> {
+        members! { self, CANONICAL:
             "coverage" => coverage = self.cursor.code(),
             "kind" => kind = self.cursor.code(),
             "ordinal" => ordinal = self.cursor.integer(),
             "ref" => reference = self.cursor.integer(),
-            "span" => span = self.span(),
+            "span" => span = self.span::<CANONICAL>(),
             "unit" => unit = self.cursor.integer(),
         }
         Some(Statement {
@@ -80,13 +110,13 @@ impl<'a> Decoder<'a> {
         })
     }
 
-    pub(super) fn scope(&mut self) -> Option<Scope<'a>> {
-        members! { self:
-            "fromItems" => items = self.scope_items(),
+    fn scope<const CANONICAL: bool>(&mut self) -> Option<Scope<'a>> {
+        members! { self, CANONICAL:
+            "fromItems" => items = self.scope_items::<CANONICAL>(),
             "parent" => parent = self.cursor.integer(),
             "path" => path = self.cursor.string(),
             "ref" => reference = self.cursor.integer(),
-            "span" => span = self.span(),
+            "span" => span = self.span::<CANONICAL>(),
             "statement" => statement = self.cursor.integer(),
         }
         Some(Scope {
@@ -99,13 +129,14 @@ impl<'a> Decoder<'a> {
         })
     }
 
-    fn scope_items(&mut self) -> Option<&'a [FromItem<'a>]> {
-        Some(list!(self, from_items, |index| self.scope_item(index)))
+    #[inline(always)]
+    fn scope_items<const CANONICAL: bool>(&mut self) -> Option<&'a [FromItem<'a>]> {
+        Some(list!(self, CANONICAL, from_items, |index| self.scope_item::<CANONICAL>(index)))
     }
 
     #[inline(always)]
-    fn scope_item(&mut self, index: u64) -> Option<FromItem<'a>> {
-        members! { self:
+    fn scope_item<const CANONICAL: bool>(&mut self, index: u64) -> Option<FromItem<'a>> {
+        members! { self, CANONICAL:
             "alias" => alias = self.cursor.string(),
             "join" => join = self.cursor.code(),
             "ordinal" => ordinal = self.cursor.integer(),
@@ -116,14 +147,14 @@ impl<'a> Decoder<'a> {
         Some(FromItem { source: source?, alias, join: join?, rows: rows? })
     }
 
-    pub(super) fn endpoint(&mut self) -> Option<Endpoint<'a>> {
-        members! { self:
-            "bases" => bases = self.code_set().filter(|&bases| bases != CodeSet::EMPTY),
+    fn endpoint<const CANONICAL: bool>(&mut self) -> Option<Endpoint<'a>> {
+        members! { self, CANONICAL:
+            "bases" => bases = self.code_set::<_, CANONICAL>().filter(|&bases| bases != CodeSet::EMPTY),
             "dialect" => dialect = self.dialect(),
             "id" => id = self.cursor.id(),
             "instance" => instance = self.cursor.string(),
             "kind" => kind = self.cursor.code(),
-            "name" => name = self.name(),
+            "name" => name = self.name::<CANONICAL>(),
             "owner" => owner = self.cursor.integer(),
             "ref" => reference = self.cursor.integer(),
             "statement" => statement = self.cursor.integer(),
@@ -140,16 +171,18 @@ impl<'a> Decoder<'a> {
         Some(Endpoint { reference: reference?, id, kind: kind?, name: name?, bases: bases?, home })
     }
 
-    fn name(&mut self) -> Option<&'a [Segment<'a>]> {
-        Some(list!(self, segments, |_| self.segment())).filter(|name| !name.is_empty())
+    #[inline(always)]
+    fn name<const CANONICAL: bool>(&mut self) -> Option<&'a [Segment<'a>]> {
+        Some(list!(self, CANONICAL, segments, |_| self.segment::<CANONICAL>()))
+            .filter(|name| !name.is_empty())
     }
 
     #[inline(always)]
-    fn segment(&mut self) -> Option<Segment<'a>> {
-        members! { self:
-            "bare" => bare = self.spelling_set(),
+    fn segment<const CANONICAL: bool>(&mut self) -> Option<Segment<'a>> {
+        members! { self, CANONICAL:
+            "bare" => bare = self.spelling_set::<CANONICAL>(),
             "key" => key = self.cursor.string(),
-            "quoted" => quoted = self.spelling_set(),
+            "quoted" => quoted = self.spelling_set::<CANONICAL>(),
             "role" => role = self.cursor.code(),
         }
         require(bare.is_some() || quoted.is_some())?;
@@ -162,15 +195,15 @@ impl<'a> Decoder<'a> {
     }
 
     #[inline(always)]
-    fn spelling_set(&mut self) -> Option<&'a [&'a str]> {
-        let spellings = list!(self, spellings, |_| self.cursor.string());
+    fn spelling_set<const CANONICAL: bool>(&mut self) -> Option<&'a [&'a str]> {
+        let spellings = list!(self, CANONICAL, spellings, |_| self.cursor.string());
         self.require_of_array(spellings.is_sorted_by(|a, b| a < b))?;
         require(!spellings.is_empty())?;
         Some(spellings)
     }
 
-    pub(super) fn fact(&mut self) -> Option<Fact> {
-        members! { self:
+    fn fact<const CANONICAL: bool>(&mut self) -> Option<Fact> {
+        members! { self, CANONICAL:
             "id" => id = self.cursor.id(),
             "kind" => kind = self.cursor.code(),
             "ref" => reference = self.cursor.integer(),
@@ -180,8 +213,8 @@ impl<'a> Decoder<'a> {
         Some(Fact { reference: reference?, id, kind: kind?, source: source?, target: target? })
     }
 
-    pub(super) fn occurrence(&mut self) -> Option<Occurrence> {
-        members! { self:
+    fn occurrence<const CANONICAL: bool>(&mut self) -> Option<Occurrence> {
+        members! { self, CANONICAL:
             "binding" => binding = self.cursor.code(),
             "fact" => fact = self.cursor.integer(),
             "id" => id = self.cursor.id(),
@@ -190,7 +223,7 @@ impl<'a> Decoder<'a> {
             "ref" => reference = self.cursor.integer(),
             "role" => role = self.cursor.code(),
             "scope" => scope = self.cursor.integer(),
-            "span" => span = self.span(),
+            "span" => span = self.span::<CANONICAL>(),
             "statement" => statement = self.cursor.integer(),
         }
         Some(Occurrence {
@@ -207,8 +240,8 @@ impl<'a> Decoder<'a> {
         })
     }
 
-    pub(super) fn write(&mut self) -> Option<Write> {
-        members! { self:
+    fn write<const CANONICAL: bool>(&mut self) -> Option<Write> {
+        members! { self, CANONICAL:
             "mode" => mode = self.cursor.code(),
             "ref" => reference = self.cursor.integer(),
             "statement" => statement = self.cursor.integer(),
@@ -217,13 +250,13 @@ impl<'a> Decoder<'a> {
         Some(Write { reference: reference?, statement: statement?, target: target?, mode: mode? })
     }
 
-    pub(super) fn diagnostic(&mut self) -> Option<Diagnostic<'a>> {
-        members! { self:
+    fn diagnostic<const CANONICAL: bool>(&mut self) -> Option<Diagnostic<'a>> {
+        members! { self, CANONICAL:
             "code" => code = self.cursor.string().filter(|code| !code.is_empty()),
             "message" => message = self.cursor.string(),
             "ref" => reference = self.cursor.integer(),
             "severity" => severity = self.cursor.code(),
-            "span" => span = self.span(),
+            "span" => span = self.span::<CANONICAL>(),
             "subject" => subject = self.cursor.integer(),
         }
         require(code?.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_')))?;
@@ -238,15 +271,15 @@ impl<'a> Decoder<'a> {
         })
     }
 
-    pub(super) fn node(&mut self) -> Option<Node<'a>> {
-        members! { self:
-            "columns" => columns = self.node_columns(),
-            "inputs" => inputs = self.node_inputs(),
+    fn node<const CANONICAL: bool>(&mut self) -> Option<Node<'a>> {
+        members! { self, CANONICAL:
+            "columns" => columns = self.node_columns::<CANONICAL>(),
+            "inputs" => inputs = self.node_inputs::<CANONICAL>(),
             "op" => op = self.cursor.code(),
             "ordinal" => ordinal = self.cursor.integer(),
             "ref" => reference = self.cursor.integer(),
             "relation" => relation = self.cursor.integer(),
-            "rows" => rows = self.link_set().filter(|rows| rows.iter().all(|link| link.role.is_indirect())),
+            "rows" => rows = self.link_set::<CANONICAL>().filter(|rows| rows.iter().all(|link| link.role.is_indirect())),
             "scope" => scope = self.cursor.integer(),
             "statement" => statement = self.cursor.integer(),
         }
@@ -269,19 +302,21 @@ impl<'a> Decoder<'a> {
         })
     }
 
-    fn node_inputs(&mut self) -> Option<&'a [Ref]> {
-        Some(list!(self, inputs, |_| self.cursor.integer()))
-    }
-
-    fn node_columns(&mut self) -> Option<&'a [NodeColumn<'a>]> {
-        Some(list!(self, columns, |index| self.node_column(index)))
+    #[inline(always)]
+    fn node_inputs<const CANONICAL: bool>(&mut self) -> Option<&'a [Ref]> {
+        Some(list!(self, CANONICAL, inputs, |_| self.cursor.integer()))
     }
 
     #[inline(always)]
-    fn node_column(&mut self, index: u64) -> Option<NodeColumn<'a>> {
-        members! { self:
+    fn node_columns<const CANONICAL: bool>(&mut self) -> Option<&'a [NodeColumn<'a>]> {
+        Some(list!(self, CANONICAL, columns, |index| self.node_column::<CANONICAL>(index)))
+    }
+
+    #[inline(always)]
+    fn node_column<const CANONICAL: bool>(&mut self, index: u64) -> Option<NodeColumn<'a>> {
+        members! { self, CANONICAL:
             "endpoint" => endpoint = self.cursor.integer(),
-            "from" => from = self.link_set(),
+            "from" => from = self.link_set::<CANONICAL>(),
             "name" => name = self.cursor.string(),
             "ordinal" => ordinal = self.cursor.integer(),
         }
@@ -290,15 +325,15 @@ impl<'a> Decoder<'a> {
     }
 
     #[inline(always)]
-    fn link_set(&mut self) -> Option<&'a [Link]> {
-        let links = list!(self, links, |_| self.link());
+    fn link_set<const CANONICAL: bool>(&mut self) -> Option<&'a [Link]> {
+        let links = list!(self, CANONICAL, links, |_| self.link::<CANONICAL>());
         self.require_of_array(links.is_sorted_by(|a, b| a.order() < b.order()))?;
         Some(links)
     }
 
     #[inline(always)]
-    fn link(&mut self) -> Option<Link> {
-        members! { self:
+    fn link<const CANONICAL: bool>(&mut self) -> Option<Link> {
+        members! { self, CANONICAL:
             "column" => column = self.cursor.integer(),
             "input" => input = self.cursor.integer(),
             "role" => role = self.cursor.code().filter(|&role| role != Role::Unspecified),
@@ -306,8 +341,8 @@ impl<'a> Decoder<'a> {
         Some(Link { input: input?, column: column?, role: role? })
     }
 
-    pub(super) fn annotation(&mut self) -> Option<Annotation<'a>> {
-        members! { self:
+    fn annotation<const CANONICAL: bool>(&mut self) -> Option<Annotation<'a>> {
+        members! { self, CANONICAL:
             "key" => key = self.cursor.string(),
             "ref" => reference = self.cursor.integer(),
             "subject" => subject = self.cursor.integer(),

@@ -6,7 +6,7 @@
 
 use bumpalo::Bump;
 
-use super::{Arrays, Cursor, Decoder};
+use super::{Arrays, Cursor, Decoder, Readable};
 use crate::model::*;
 use crate::parallel;
 
@@ -44,17 +44,17 @@ impl<'a> Decoder<'a> {
             && let Some(brace) = bytes.get(from..end).and_then(|rest| memchr::memchr(b'{', rest))
         {
             let start = from + brace;
-            let run = (self.run(start, end, Self::occurrence))
-                .or_else(|| self.run(start, end, Self::node))
-                .or_else(|| self.run(start, end, Self::endpoint))
-                .or_else(|| self.run(start, end, Self::fact))
-                .or_else(|| self.run(start, end, Self::scope))
-                .or_else(|| self.run(start, end, Self::unit))
-                .or_else(|| self.run(start, end, Self::statement))
-                .or_else(|| self.run(start, end, Self::write))
-                .or_else(|| self.run(start, end, Self::diagnostic))
-                .or_else(|| self.run(start, end, Self::annotation))
-                .or_else(|| self.run(start, end, Self::context));
+            let run = (self.run::<Occurrence>(start, end))
+                .or_else(|| self.run::<Node>(start, end))
+                .or_else(|| self.run::<Endpoint>(start, end))
+                .or_else(|| self.run::<Fact>(start, end))
+                .or_else(|| self.run::<Scope>(start, end))
+                .or_else(|| self.run::<Unit>(start, end))
+                .or_else(|| self.run::<Statement>(start, end))
+                .or_else(|| self.run::<Write>(start, end))
+                .or_else(|| self.run::<Diagnostic>(start, end))
+                .or_else(|| self.run::<Annotation>(start, end))
+                .or_else(|| self.run::<Context>(start, end));
             if let Some(run) = run {
                 from = run.end;
                 runs.push(run);
@@ -66,18 +66,13 @@ impl<'a> Decoder<'a> {
         runs
     }
 
-    fn run<T: Object<'a>>(
-        &mut self,
-        start: usize,
-        limit: usize,
-        read: impl Fn(&mut Self) -> Option<T>,
-    ) -> Option<DecodedRun<'a>> {
+    fn run<T: Readable<'a>>(&mut self, start: usize, limit: usize) -> Option<DecodedRun<'a>> {
         self.cursor.move_to(start);
-        let mut objects = vec![read(self)?];
+        let mut objects = vec![self.object::<T>()?];
         let mut end = self.cursor.at();
         while self.cursor.has_more(b']') == Some(true)
             && self.cursor.at() < limit
-            && let Some(object) = read(self)
+            && let Some(object) = self.object::<T>()
             && objects.last().is_some_and(|last| last.reference() < object.reference())
         {
             objects.push(object);
