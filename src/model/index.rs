@@ -269,7 +269,8 @@ impl RefTable {
     /// Also tells whether two objects share a ref. Each section must be ordered by ref.
     fn new(document: &Document<'_>, highest: Ref, count: u32, shares: Shares) -> (Self, bool) {
         if highest < 4 * u64::from(count) + 1024 {
-            let mut positions = vec![NOWHERE; highest as usize + 1];
+            // Zeros need no page yet, so each part's worker is the first to touch it.
+            let mut positions = vec![0; highest as usize + 1];
             let has_duplicates = match shares {
                 Shares::Whole => fill_positions(document, 0, &mut positions),
                 Shares::Of(length) => {
@@ -291,6 +292,7 @@ impl RefTable {
 
 /// Fills the part of a dense table that starts at the ref `first`, and tells whether two objects share a slot.
 fn fill_positions(document: &Document<'_>, first: Ref, part: &mut [u32]) -> bool {
+    part.fill(NOWHERE);
     let mut has_duplicates = false;
     let mut section_start = 0;
     for section in Section::ALL {

@@ -208,7 +208,7 @@ impl Lane {
     }
 }
 
-/// Hands the index of `document` to `then`, and frees both.
+/// Hands the index of `document` to `then`, and then frees or recycles its lists.
 fn with_index<T>(document: Document<'_>, shares: Shares, then: impl FnOnce(&Index<'_, '_>) -> T) -> T {
     let result = then(&shares.phase("index", || Index::in_shares(&document, shares)));
     if shares == Shares::Whole {
