@@ -8,8 +8,9 @@ use super::discover::{Found, is_bundle};
 use super::display;
 use super::lines::{Chunk, Lines, Stream, documents_of};
 use super::read::{self, Mmap};
+use super::sequences::Stretch;
 use crate::finding::Finding;
-use crate::text::{self, Encoding, Text};
+use crate::text::{self, Text};
 
 /// A guess at how much a compressed document grows.
 const INFLATION: u64 = 8;
@@ -60,14 +61,8 @@ pub(crate) enum Piece {
         offset: Option<u64>,
         chunk: Chunk,
     },
-    /// Whole JSON objects from this line and column on, in UTF-8, of a file that is saved in `encoding`.
-    Stretch {
-        path: Arc<Path>,
-        line: u64,
-        column: u64,
-        encoding: Encoding,
-        bytes: Vec<u8>,
-    },
+    /// Whole JSON objects of a sequence.
+    Stretch(Stretch),
     Problem {
         path: Arc<Path>,
         line: Option<u64>,
@@ -82,7 +77,8 @@ impl Piece {
     pub(crate) fn size(&self) -> u64 {
         match self {
             Self::File { size, .. } => *size,
-            Self::Whole { bytes, .. } | Self::Stretch { bytes, .. } => bytes.len() as u64,
+            Self::Whole { bytes, .. } => bytes.len() as u64,
+            Self::Stretch(stretch) => stretch.size(),
             Self::Lines { chunk, .. } => chunk.len() as u64,
             Self::Problem { .. } | Self::Other => 0,
         }
@@ -102,7 +98,7 @@ impl Piece {
         work: &impl Fn(Origin<'_>, Result<(Text<'_>, u64), Finding>) -> R,
         results: &mut Vec<R>,
     ) {
-        let saved_in = if let Self::Stretch { encoding, .. } = self { Some(encoding) } else { None };
+        let saved_in = if let Self::Stretch(stretch) = &self { Some(stretch.encoding) } else { None };
         let decode_and_work = |origin: Origin<'_>, bytes: Result<&[u8], Finding>| {
             let decoded = bytes.and_then(|bytes| {
                 let text = match saved_in {
@@ -139,10 +135,7 @@ impl Piece {
                     results.push(work(origin(0), Err(finding)));
                 }
             }
-            Self::Stretch { path, line, column, bytes, .. } => {
-                let origin = Origin { path: &path, line: Some(line), indentation: column - 1 };
-                results.push(work(origin, Ok(&bytes)));
-            }
+            Self::Stretch(stretch) => results.push(stretch.process(work)),
             Self::Problem { path, line, finding } => {
                 results.push(work(Origin::new(&path, line), Err(finding)))
             }

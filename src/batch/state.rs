@@ -3,9 +3,14 @@
 //! Every new file is staged and synced before the first is renamed, so a failed write changes nothing,
 //! and a crash leaves each file whole, old or new.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::thread::JoinHandle;
+
+use rustix::fs::{Mode, OFlags, openat, renameat};
 
 use super::interruption;
 use super::publish::{STAGING_SUFFIX, Staging, sync};
@@ -13,16 +18,33 @@ use super::publish::{STAGING_SUFFIX, Staging, sync};
 /// Past this many files, one sync of the file system is quicker than one for each.
 const SYNCED_SINGLY: usize = 64;
 
+/// Each time that this much more is staged, the disk is set to work, so that the last sync has little to wait for.
+const EARLY_SYNC_BYTES: u64 = 32 << 20;
+
 pub(crate) struct StateDirectory {
     path: PathBuf,
+    /// It is open from the start, as a sync reports the writes that have failed since the opening.
+    directory: File,
     staging: Staging,
+    /// Names are looked up from here, which spares each file a walk along the whole path.
+    staging_directory: File,
+    staged_bytes: AtomicU64,
+    early_sync: Mutex<Option<JoinHandle<io::Result<()>>>>,
 }
 
 impl StateDirectory {
     /// Creates the directory if need be, and locks it.
     pub(crate) fn open(path: &Path) -> io::Result<Self> {
         fs::create_dir_all(path)?;
-        Ok(Self { path: path.to_owned(), staging: Staging::acquire(path.join(STAGING_SUFFIX), |_| Ok(()))? })
+        let staging = Staging::acquire(path.join(STAGING_SUFFIX), |_| Ok(()))?;
+        Ok(Self {
+            path: path.to_owned(),
+            directory: File::open(path)?,
+            staging_directory: File::open(staging.join(""))?,
+            staging,
+            staged_bytes: AtomicU64::new(0),
+            early_sync: Mutex::new(None),
+        })
     }
 
     pub(crate) fn path_of(&self, name: &str) -> PathBuf {
@@ -41,34 +63,71 @@ impl StateDirectory {
 
     /// Holds a file's new content until [`StateDirectory::commit`]. Any thread may call this, once a name.
     pub(crate) fn stage(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
-        self.staging.write(name, |out| out.write_all(bytes)).map(drop)
+        let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
+        let create = || openat(&self.staging_directory, name, flags, Mode::from_raw_mode(0o666));
+        File::from(interruption::uninterrupted(create)?).write_all(bytes)?;
+
+        let size = bytes.len() as u64;
+        let before = self.staged_bytes.fetch_add(size, Ordering::Relaxed);
+        if before % EARLY_SYNC_BYTES + size >= EARLY_SYNC_BYTES && before > size * SYNCED_SINGLY as u64 {
+            self.start_early_sync()?;
+        }
+        Ok(())
     }
 
-    /// Puts the staged files in place, then removes those of `retired`.
-    pub(crate) fn commit<'n>(self, mut retired: impl Iterator<Item = &'n str>) -> io::Result<()> {
-        let staged: Vec<_> = fs::read_dir(self.staging.join(""))?
-            .map(|entry| Ok(entry?.file_name()))
-            .collect::<io::Result<_>>()?;
+    pub(crate) fn staged_bytes(&self) -> u64 {
+        self.staged_bytes.load(Ordering::Relaxed)
+    }
+
+    /// Does nothing while one is running. The error is that of the one before.
+    fn start_early_sync(&self) -> io::Result<()> {
+        let mut running = self.early_sync.lock().unwrap_or_else(PoisonError::into_inner);
+        running.take_if(|sync| sync.is_finished()).map_or(Ok(()), outcome_of)?;
+        // It only saves time, so the run goes on without a descriptor or a thread for it.
+        if running.is_none()
+            && let Ok(directory) = self.directory.try_clone()
+        {
+            *running = std::thread::Builder::new().spawn(move || sync_file_system(&directory)).ok();
+        }
+        Ok(())
+    }
+
+    /// Puts the files of `staged` in place, then removes those of `retired`.
+    ///
+    /// One thread does it all, as the kernel lets only one at a time move a file between directories.
+    pub(crate) fn commit<'n>(
+        self,
+        staged: &[&str],
+        mut retired: impl Iterator<Item = &'n str>,
+    ) -> io::Result<()> {
+        self.early_sync.into_inner().unwrap_or_else(PoisonError::into_inner).map_or(Ok(()), outcome_of)?;
         if staged.len() <= SYNCED_SINGLY {
             staged.iter().try_for_each(|name| sync(&self.staging.join(name)))?;
         } else {
-            sync_file_system(&self.path)?;
+            sync_file_system(&self.directory)?;
         }
         interruption::uninterrupted(|| {
-            staged.iter().try_for_each(|name| fs::rename(self.staging.join(name), self.path.join(name)))?;
+            staged
+                .iter()
+                .try_for_each(|&name| renameat(&self.staging_directory, name, &self.directory, name))?;
             retired.try_for_each(|name| fs::remove_file(self.path.join(name)))
         })?;
-        sync(&self.path)
+        self.directory.sync_all()
     }
 }
 
+/// A failed write is reported to one sync only, so no outcome may be left unread.
+fn outcome_of(sync: JoinHandle<io::Result<()>>) -> io::Result<()> {
+    sync.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
 #[cfg(target_os = "linux")]
-fn sync_file_system(path: &Path) -> io::Result<()> {
-    Ok(rustix::fs::syncfs(fs::File::open(path)?)?)
+fn sync_file_system(directory: &File) -> io::Result<()> {
+    Ok(rustix::fs::syncfs(directory)?)
 }
 
 #[cfg(not(target_os = "linux"))]
-fn sync_file_system(_: &Path) -> io::Result<()> {
+fn sync_file_system(_: &File) -> io::Result<()> {
     rustix::fs::sync();
     Ok(())
 }

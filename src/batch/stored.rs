@@ -55,7 +55,8 @@ impl<'p> Stored<'p> {
                 Piece::Problem { path, line, finding } => {
                     entries.push(Entry { path, line, location: Location::Nowhere(finding.into()) })
                 }
-                Piece::Whole { path, bytes } | Piece::Stretch { path, bytes, .. } => {
+                Piece::Stretch(_) => unreachable!("only the events of an import are cut into stretches"),
+                Piece::Whole { path, bytes } => {
                     let start = append(&bytes)?;
                     entries.push(Entry {
                         path,

@@ -13,7 +13,7 @@ pub fn import_openlineage(events: &[u8]) -> Vec<Vec<u8>> {
     let Ok(decoded) = crate::text::decode(events) else { return Vec::new() };
     let importer = EventImporter::new().embed_source();
     let (events, _) = importer.reader().read_whole(&decoded.text);
-    let mut runs = Runs::default();
+    let runs = Runs::default();
     runs.add(events);
 
     let documents = Mutex::new(Vec::new());

@@ -21,7 +21,7 @@ pub(crate) fn last_boundary(bytes: &[u8]) -> Option<usize> {
 }
 
 /// The quick way, which serves for lines: a brace at the start of a line, where no value is expected.
-fn last_opening_line(bytes: &[u8]) -> Option<usize> {
+pub(crate) fn last_opening_line(bytes: &[u8]) -> Option<usize> {
     const LINES_TRIED: usize = 4;
     let follows_value =
         |&at: &usize| !matches!(bytes[..at].trim_ascii_end().last(), None | Some(b'[' | b',' | b':'));

@@ -359,8 +359,12 @@ pub(crate) fn assemble_bytes(header: &Header<'_>, pieces: &[Fragments]) -> Vec<u
 pub(crate) fn to_bytes(document: &Document<'_>, refs: &impl Refs) -> Vec<u8> {
     let mut fragments = Fragments::default();
     for (section, out) in Section::ALL.into_iter().zip(&mut fragments) {
-        with_section!(document, section, |objects| for object in objects {
-            object.render(out, refs);
+        with_section!(document, section, |objects| {
+            // Most documents are small, and growing a buffer from nothing would be much of their cost.
+            out.reserve(objects.len().min(256) * 256);
+            for object in objects {
+                object.render(out, refs);
+            }
         });
     }
     assemble_bytes(&document.header, &[fragments])

@@ -3,6 +3,7 @@
 //! Results come in the order of their tasks. Work that goes through here, and not straight to rayon, also shows
 //! in the `phases` benchmark, which counts anything else as serial.
 
+mod batches;
 pub(crate) mod chains;
 mod concat;
 mod key_ranges;
@@ -13,6 +14,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+pub(crate) use batches::{drop_all, map_in_batches};
 use chains::SideBySide;
 pub(crate) use chains::phase;
 pub(crate) use concat::concat;

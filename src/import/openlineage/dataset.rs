@@ -151,7 +151,8 @@ impl Dataset {
 
 impl Ord for Dataset {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.sort_key().cmp(&other.sort_key())
+        // The edges of an event share their datasets.
+        if std::ptr::eq(self, other) { Ordering::Equal } else { self.sort_key().cmp(&other.sort_key()) }
     }
 }
 

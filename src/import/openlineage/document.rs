@@ -1,5 +1,6 @@
 //! From one output of a run to its document.
 
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -26,24 +27,43 @@ const DATASET_TYPE_ANNOTATION: &str = "openlineage.datasetType";
 /// How many unpaired inputs a diagnostic names.
 const NAMED_INPUTS: usize = 10;
 
-/// Of two documents from runs of equal rank, the greater wins: the one with more edges, or else by its
-/// digest.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+/// Up to this many edges, growing the lists of a document would cost more than filling them.
+const RESERVED_EDGES: usize = 1024;
+
+/// Enough for the names of a usual document.
+const FIRST_ARENA_BYTES: usize = 16 << 10;
+
 pub(super) struct BuiltDocument {
     pub edge_count: usize,
-    pub digest: Digest,
     pub bytes: Vec<u8>,
 }
 
+impl BuiltDocument {
+    pub(super) fn digest(&self) -> Digest {
+        Digest::of(&self.bytes)
+    }
+
+    /// Of two documents from runs of equal rank, the greater wins: the one with more edges, or else by its
+    /// digest.
+    pub(super) fn compare(&self, other: &Self) -> Ordering {
+        self.edge_count.cmp(&other.edge_count).then_with(|| self.digest().cmp(&other.digest()))
+    }
+}
+
 pub(super) fn build_document<'r>(run: &RunOutputs<'r>, output: &OutputLineage<'r>) -> BuiltDocument {
-    let arena = Bump::new();
-    // The unit's revision is a digest of its lineage, and ids depend on the revision. So the lineage is built
-    // twice.
+    let arena = Bump::with_capacity(FIRST_ARENA_BYTES);
+    // The unit's revision is a digest of its lineage, so it is known only once that is built.
     let unit = unit(run, output, &arena);
-    let revision = revision(&OutputBuilder::build(run, output, unit, &arena).into_document(), run);
+    let mut builder = OutputBuilder::build(run, output, unit, &arena);
+    let revision = revision(&mut builder, run);
     let digest = unit.text.map(|text| Digest::of(text.as_bytes()));
     let unit = Unit { revision: Some(arena.alloc_str(&revision)), digest, ..unit };
-    let mut builder = OutputBuilder::build(run, output, unit, &arena);
+    if output.dataset.is_some() {
+        builder.replace_unit(unit);
+    } else {
+        // The id of a result is made from that of its unit.
+        builder = OutputBuilder::build(run, output, unit, &arena);
+    }
 
     if !run.candidate.is_complete {
         // A later import finds the run by this. It has no subject, so that it is part of no id.
@@ -58,7 +78,7 @@ pub(super) fn build_document<'r>(run: &RunOutputs<'r>, output: &OutputLineage<'r
     }
     let edge_count = builder.occurrence_count();
     let bytes = builder.finish(Some(arena.alloc_str(&run.candidate.time.to_string())));
-    BuiltDocument { edge_count, digest: Digest::of(&bytes), bytes }
+    BuiltDocument { edge_count, bytes }
 }
 
 /// The unit is named after the job, or for a DatasetEvent after the dataset. It has no revision yet.
@@ -98,6 +118,9 @@ impl<'b, 'r, 'a> OutputBuilder<'b, 'r, 'a> {
     ) -> Builder<'a> {
         let context = Context { analyzer: Some(ANALYZER), ..Context::new(Dialect::generic()) };
         let mut builder = Builder::new(arena, context, unit);
+        let edge_count = output.paired_inputs.len() + output.facet_edges().count();
+        // A wide table has about two columns for each edge.
+        builder.reserve_edges(2 * edge_count.min(RESERVED_EDGES));
         let kind = if run.job().is_some() { StatementKind::Job } else { StatementKind::Other };
         let coverage = if run.candidate.is_complete { Coverage::Complete } else { Coverage::Partial };
         let statement = builder.statement(kind, coverage, None);
@@ -199,30 +222,46 @@ impl<'b, 'r, 'a> OutputBuilder<'b, 'r, 'a> {
     /// The field's column, or without a field the relation.
     fn endpoint(&mut self, dataset: &Arc<Dataset>, field: Option<&str>) -> Ref {
         let mut endpoint = self.relation(dataset);
-        if let Some(field) = field {
-            for column in self.run.column_path(dataset, field) {
-                endpoint = self.builder.column(endpoint, column.spelling(), Basis::Reported);
-            }
+        let Some(field) = field else { return endpoint };
+        // Most names are neither nested nor quoted, and need not be taken apart.
+        if field.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+            return self.builder.column(endpoint, Spelling::bare(field), Basis::Reported);
+        }
+        for column in self.run.column_path(dataset, field) {
+            endpoint = self.builder.column(endpoint, column.spelling(), Basis::Reported);
         }
         endpoint
     }
 }
 
 /// A digest of all that the unit owns, by ids and codes alone. Stored ids rest on this exact text.
-fn revision(document: &Document<'_>, run: &RunOutputs<'_>) -> String {
-    let index = Index::new(document);
-    let mut lines = vec![format!("complete {}", run.candidate.is_complete)];
+fn revision(builder: &mut Builder<'_>, run: &RunOutputs<'_>) -> String {
+    let word = |flag: bool| -> &[u8] { if flag { b"true" } else { b"false" } };
+    builder.make_fact_ids();
+    let document = builder.document();
+    let mut text = Vec::with_capacity(64 * (document.occurrences.len() + 2));
+    let mut lines = Vec::with_capacity(document.occurrences.len() + 2);
+    let mut add_line = |words: &[&[u8]]| {
+        let start = text.len();
+        for word in words {
+            text.extend_from_slice(word);
+            text.push(b' ');
+        }
+        lines.push(start..text.len() - 1);
+    };
+    add_line(&[b"complete", word(run.candidate.is_complete)]);
     for occurrence in &document.occurrences {
-        let fact = index.get::<Fact>(occurrence.fact).and_then(|fact| fact.id).unwrap_or_default();
-        lines.push(format!("flow {fact} {} {}", occurrence.role, occurrence.masking));
+        let fact = builder.get::<Fact>(occurrence.fact).id.unwrap_or_default();
+        add_line(&[b"flow", &fact.hex(), occurrence.role.as_str().as_bytes(), word(occurrence.masking)]);
     }
     for write in &document.writes {
-        let target = index.get::<Endpoint>(write.target).and_then(|target| target.id).unwrap_or_default();
-        lines.push(format!("write {target} {}", write.mode));
+        let target = builder.get::<Endpoint>(write.target).id.unwrap_or_default();
+        add_line(&[b"write", &target.hex(), write.mode.as_str().as_bytes()]);
     }
     for diagnostic in &document.diagnostics {
-        lines.push(format!("note {} {}", diagnostic.code, Id::of(diagnostic.message.as_bytes())));
+        add_line(&[b"note", diagnostic.code.as_bytes(), &Id::of(diagnostic.message.as_bytes()).hex()]);
     }
+    let mut lines: Vec<&[u8]> = lines.into_iter().map(|line| &text[line]).collect();
     lines.sort_unstable();
-    Digest::of(lines.join("\n").as_bytes()).to_string()
+    Digest::of(&lines.join(&b'\n')).to_string()
 }

@@ -1,7 +1,10 @@
 //! From the JSON of an event to its lineage.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::Arc;
+
+use foldhash::HashMap;
+use smol_str::SmolStr;
 
 use super::NameRules;
 use super::dataset::{Dataset, DeclaredType};
@@ -30,7 +33,7 @@ const STREAMING_TYPES: [&str; 3] = ["STREAMING", "STREAM", "SERVICE"];
 /// The lineage of `event`, or the reason to reject it.
 pub(super) fn extract_lineage(event: &Event<'_>, rules: &NameRules) -> Result<EventLineage, Finding> {
     let mut extractor =
-        LineageExtractor { rules, lineage: EventLineage::default(), datasets: HashMap::new() };
+        LineageExtractor { rules, lineage: EventLineage::default(), datasets: HashMap::default() };
     match (&event.job, &event.dataset) {
         (Some(job), _) => extractor.add_job(job, event)?,
         (None, Some(dataset)) => {
@@ -219,6 +222,7 @@ impl<'e> LineageExtractor<'e> {
         // A source that is the event's own job stands for all that the job reads.
         let reads_own_job =
             elements(&facet.inputs).any(|input| is_word(&input.kind, "JOB") && input.name.is_none());
+        edges.shrink_to_fit();
         FacetLineage { is_deleted: false, lists_sources: facet.inputs.is_some() && !reads_own_job, edges }
     }
 
@@ -241,19 +245,17 @@ impl<'e> LineageExtractor<'e> {
             return;
         };
         let source_field = source.field.as_deref().filter(|field| !field.is_empty());
-        let mut dependencies: Vec<_> = elements(&source.transformations).map(dependency_of).collect();
-        if dependencies.is_empty() {
-            dependencies.push(fallback);
-        }
-        for mut dependency in dependencies {
+        let stated = elements(&source.transformations).map(dependency_of);
+        let states_none = elements(&source.transformations).next().is_none();
+        for mut dependency in stated.chain(states_none.then_some(fallback)) {
             // The format allows a role only from a column, and a DIRECT fact only to a column.
             if source_field.is_none() || (target_field.is_none() && dependency.kind == FactKind::Direct) {
                 dependency = Dependency { masking: dependency.masking, ..UNSPECIFIED };
             }
             edges.push(FacetEdge {
                 source: Arc::clone(&dataset),
-                source_field: source_field.map(str::to_owned),
-                target_field: target_field.map(str::to_owned),
+                source_field: source_field.map(SmolStr::new),
+                target_field: target_field.map(SmolStr::new),
                 dependency,
             });
         }

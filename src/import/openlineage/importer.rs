@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
-use rayon::prelude::*;
-
 use super::reader::{EventReader, SqlText};
 use super::report::{EventImportError, EventReport, RetiredDocument, TextFindings};
 use super::update::Update;
 use super::{FILE_PREFIX, ImportState, NameRules, Runs, StoredDocument};
 use crate::document::Document;
 use crate::import::{Change, ImportedDocument, is_file_name};
+use crate::parallel;
 use crate::time::Time;
 use crate::validate::{Verdict, with_decoded};
 
@@ -92,12 +91,16 @@ impl EventImporter {
 
     fn read_texts<T: AsRef<str> + Sync>(&self, texts: &[T]) -> (Runs, Vec<TextFindings>) {
         let reader = self.reader();
-        let read: Vec<_> = texts.par_iter().map(|text| reader.read_whole(text.as_ref())).collect();
-
-        let mut runs = Runs::default();
-        let mut all_findings = Vec::new();
-        for (input, (events, verdict)) in read.into_iter().enumerate() {
+        let runs = Runs::default();
+        let verdicts = parallel::map_in_batches(texts, |text| {
+            let (events, verdict) = reader.read_whole(text.as_ref());
             runs.add(events);
+            verdict
+        });
+        reader.close();
+
+        let mut all_findings = Vec::new();
+        for (input, verdict) in verdicts.into_iter().enumerate() {
             let Verdict { findings, omitted, .. } = verdict;
             if !findings.is_empty() {
                 all_findings.push(TextFindings { input, findings, omitted });
@@ -134,8 +137,8 @@ fn stored_documents(state: &ImportState) -> BTreeMap<String, StoredDocument> {
         let stored = with_decoded(bytes, |index| StoredDocument::of(index, bytes))?;
         Some((imported.file_name.clone(), stored))
     };
-    let ours = state.documents().par_iter().filter(|each| is_file_name(FILE_PREFIX, &each.file_name));
-    ours.filter_map(inspect).collect()
+    let ours = state.documents().iter().filter(|each| is_file_name(FILE_PREFIX, &each.file_name));
+    parallel::map(ours, inspect).into_iter().flatten().collect()
 }
 
 fn report(update: Update, findings: Vec<TextFindings>) -> EventReport {

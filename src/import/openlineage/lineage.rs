@@ -4,7 +4,10 @@
 //! part of the result.
 
 use std::collections::BTreeSet;
+use std::hash::Hash;
 use std::sync::Arc;
+
+use smol_str::SmolStr;
 
 use super::dataset::{Dataset, NamePriority};
 use super::rules::NamespacedName;
@@ -27,6 +30,12 @@ pub(super) struct EventLineage {
 impl EventLineage {
     pub(super) fn names_datasets(&self) -> bool {
         !self.inputs.is_empty() || !self.outputs.is_empty()
+    }
+
+    /// Its job, or the dataset of a DatasetEvent. All events of a run have the same.
+    pub(super) fn subject(&self) -> impl Hash {
+        let dataset = if self.job.is_none() { self.outputs.first() } else { None };
+        (&self.job, dataset.map(|listed| listed.dataset.id))
     }
 
     pub(super) fn datasets(&self) -> impl Iterator<Item = &ListedDataset> {
@@ -98,8 +107,8 @@ pub(super) struct FacetLineage {
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct FacetEdge {
     pub source: Arc<Dataset>,
-    pub source_field: Option<String>,
-    pub target_field: Option<String>,
+    pub source_field: Option<SmolStr>,
+    pub target_field: Option<SmolStr>,
     pub dependency: Dependency,
 }
 

@@ -50,6 +50,7 @@ mod recovery;
 mod report;
 mod rules;
 mod runs;
+mod shards;
 mod state;
 mod stored;
 mod update;
@@ -59,7 +60,7 @@ pub use report::{EventCounts, EventImportError, EventReport, RetiredDocument, Te
 pub use rules::{NameRules, NameRulesError};
 pub use state::ImportState;
 
-pub(crate) use reader::{ReadEvents, unclosed_array};
+pub(crate) use reader::{EventReader, ReadEvents, unclosed_array};
 pub(crate) use runs::Runs;
 pub(crate) use stored::StoredDocument;
 

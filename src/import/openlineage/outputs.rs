@@ -30,7 +30,8 @@ pub(super) struct DatasetDetails<'r> {
 #[derive(Default)]
 struct CombinedFacet<'r> {
     lists_sources: bool,
-    edges: BTreeSet<&'r FacetEdge>,
+    /// Sorted and distinct, once all events are added.
+    edges: Vec<&'r FacetEdge>,
 }
 
 impl<'r> CombinedFacet<'r> {
@@ -40,6 +41,11 @@ impl<'r> CombinedFacet<'r> {
         }
         self.lists_sources |= facet.lists_sources;
         self.edges.extend(&facet.edges);
+    }
+
+    fn finish(&mut self) {
+        self.edges.sort_unstable();
+        self.edges.dedup();
     }
 }
 
@@ -196,6 +202,10 @@ impl<'r> RunOutputs<'r> {
                 }
             }
             all_inputs.extend(inputs);
+        }
+        for output in outputs.values_mut() {
+            output.column_lineage.finish();
+            output.lineage.finish();
         }
         self.outputs =
             if outputs.is_empty() { vec![OutputLineage::default()] } else { outputs.into_values().collect() };

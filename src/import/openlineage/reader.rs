@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Deserializer;
 
-use super::cache::{KeyBuffer, LineageCache};
+use super::cache::{KeyBuffer, LineageCache, NewKey};
 use super::event::{Event, EventHeader};
 use super::extract::{extract_lineage, rejection};
 use super::lineage::EventLineage;
@@ -54,13 +54,6 @@ struct ParsedEvent {
     length: usize,
 }
 
-/// Buffers for the two keys under which an event's lineage is cached.
-#[derive(Default)]
-struct CacheKeys {
-    outline: KeyBuffer,
-    parsed: KeyBuffer,
-}
-
 impl<'i> EventReader<'i> {
     pub(super) fn new(rules: &'i NameRules, sql_text: SqlText, now: Timestamp) -> Self {
         // A local time that lacks its zone can be ahead of UTC, but by less than a day.
@@ -84,7 +77,7 @@ impl<'i> EventReader<'i> {
         let bytes = text.as_bytes();
         let mut events = ReadEvents::default();
         let mut findings = Findings::new(limits::FINDINGS_PER_DOCUMENT);
-        let mut keys = CacheKeys::default();
+        let mut keys = KeyBuffer::default();
         let mut start = skip_separators(bytes, 0);
         while start < bytes.len() {
             let ParsedEvent { outcome, length } =
@@ -120,37 +113,52 @@ impl<'i> EventReader<'i> {
     }
 
     /// The facets are parsed only if no earlier event had the same outline.
-    fn first_event(&self, text: &str, keys: &mut CacheKeys) -> serde_json::Result<ParsedEvent> {
+    fn first_event(&self, text: &str, keys: &mut KeyBuffer) -> serde_json::Result<ParsedEvent> {
         let mut outline_key = None;
         if let Some((mut outline, length)) = json::skim::first::<outline::Event<'_>>(text) {
             if self.sql_text == SqlText::Dropped {
                 outline.remove_sql();
             }
-            let key = keys.outline.key_of(outline.body());
-            if let Some(lineage) = self.cache.get(key) {
-                return Ok(ParsedEvent { outcome: run_event(outline.header(), Ok(lineage)), length });
+            match self.cache.get(keys.key_of(outline.body())) {
+                Ok(lineage) => {
+                    return Ok(ParsedEvent { outcome: run_event(outline.header(), Ok(lineage)), length });
+                }
+                Err(key) => outline_key = Some(key),
             }
-            outline_key = Some(key);
         }
 
         let (mut event, length) = parse_event(text)?;
         if self.sql_text == SqlText::Dropped {
             event.remove_sql();
         }
-        let lineage = self.lineage_of(&event, &mut keys.parsed);
-        if let (Some(key), Ok(lineage)) = (outline_key, &lineage) {
-            self.cache.add(key, Arc::clone(lineage));
-        }
+        let lineage = self.lineage_of(&event, keys, outline_key);
         Ok(ParsedEvent { outcome: run_event(event.header(), lineage), length })
     }
 
-    fn lineage_of(&self, event: &Event<'_>, buffer: &mut KeyBuffer) -> Result<Arc<EventLineage>, Finding> {
-        let key = buffer.key_of(event.body());
-        if let Some(lineage) = self.cache.get(key) {
-            return Ok(lineage);
+    fn lineage_of(
+        &self,
+        event: &Event<'_>,
+        keys: &mut KeyBuffer,
+        outline_key: Option<NewKey>,
+    ) -> Result<Arc<EventLineage>, Finding> {
+        // Nothing is known yet of a job's first event, so a second key would be made in vain.
+        let job = event.job.as_ref().map(|job| (&job.namespace, &job.name));
+        if outline_key.is_some() && self.cache.meet(job) {
+            return Ok(self.cache.add(outline_key, Arc::new(extract_lineage(event, self.rules)?)));
         }
-        let lineage = extract_lineage(event, self.rules)?;
-        Ok(self.cache.add(key, Arc::new(lineage)))
+        match self.cache.get(keys.key_of(event.body())) {
+            Ok(lineage) if outline_key.is_none() => Ok(lineage),
+            Ok(lineage) => Ok(self.cache.add(outline_key, lineage)),
+            Err(key) => {
+                let lineage = extract_lineage(event, self.rules)?;
+                Ok(self.cache.add([key].into_iter().chain(outline_key), Arc::new(lineage)))
+            }
+        }
+    }
+
+    /// Quicker than dropping it.
+    pub(crate) fn close(self) {
+        self.cache.clear();
     }
 }
 
@@ -219,6 +227,5 @@ fn id_of_run(job: &NamespacedName, run_id: &str) -> Id {
 /// Events without a run count as one if they have the same time, and the same job or dataset. No document
 /// stores the id.
 fn id_of_lone_event(lineage: &EventLineage, time: Timestamp) -> Id {
-    let dataset = if lineage.job.is_none() { Some(lineage.outputs[0].dataset.id) } else { None };
-    Id::of(KeyBuffer::default().key_of((&lineage.job, time, dataset)))
+    Id::of(KeyBuffer::default().key_of((lineage.subject(), time)))
 }

@@ -3,12 +3,14 @@
 use std::cmp::{Ordering, Reverse};
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use foldhash::HashMap;
 use jiff::Timestamp;
 use smallvec::SmallVec;
 
 use super::lineage::EventLineage;
+use super::shards::Shards;
 use super::{EventCounts, ReadEvents};
 use crate::model::Id;
 
@@ -111,17 +113,22 @@ impl CandidateRun {
 /// All that an import has read.
 #[derive(Default)]
 pub(crate) struct Runs {
-    by_id: HashMap<Id, JobRun>,
-    rejected_events: u64,
+    /// The runs of one job share a part, so that each part can be judged alone.
+    by_id: Shards<HashMap<Id, JobRun>>,
+    rejected_events: AtomicU64,
     has_unreadable_input: bool,
 }
 
 impl Runs {
-    pub(crate) fn add(&mut self, events: ReadEvents) {
+    /// Any thread may call this. The order of the calls makes no difference.
+    pub(crate) fn add(&self, events: ReadEvents) {
         for event in events.accepted {
-            self.by_id.entry(event.run).or_insert_with(JobRun::new).add(event);
+            let mut runs = self.by_id.write(event.lineage.subject());
+            runs.entry(event.run).or_insert_with(JobRun::new).add(event);
         }
-        self.rejected_events += events.rejected;
+        if events.rejected > 0 {
+            self.rejected_events.fetch_add(events.rejected, Relaxed);
+        }
     }
 
     pub(crate) fn note_unreadable_input(&mut self) {
@@ -130,7 +137,7 @@ impl Runs {
 
     /// Whether no event was accepted.
     pub(crate) fn is_empty(&self) -> bool {
-        self.by_id.is_empty()
+        self.by_id.each().all(|runs| runs.is_empty())
     }
 
     pub(super) fn has_unreadable_input(&self) -> bool {
@@ -141,40 +148,58 @@ impl Runs {
     ///
     /// A COMPLETE that names no dataset does not, as nothing would take their place.
     pub(super) fn has_ended(&self, run: Id) -> bool {
-        self.by_id.get(&run).is_some_and(|run| match run.status {
+        let has_ended = |run: &JobRun| match run.status {
             RunStatus::Unfinished => false,
             RunStatus::Complete => run.names_datasets(),
             RunStatus::Failed => true,
-        })
+        };
+        self.by_id.each().any(|runs| runs.get(&run).is_some_and(has_ended))
     }
 
-    /// The runs that compete, and the counts of all other events.
+    /// The runs that compete, in no order, and the counts of all other events.
     pub(super) fn into_candidates(
         self,
         expire_before: Option<Timestamp>,
     ) -> (Vec<CandidateRun>, EventCounts) {
-        let mut counts = EventCounts { rejected: self.rejected_events, ..EventCounts::default() };
-        let mut newest: HashMap<_, CandidateRun> = HashMap::default();
-        for (id, run) in self.by_id {
-            if run.status == RunStatus::Failed {
-                counts.run_failed += run.event_count;
-                continue;
-            }
-            if !run.names_datasets() {
-                counts.no_lineage += run.event_count;
-                continue;
-            }
-            let run = run.into_candidate(id);
-            if expire_before.is_some_and(|limit| run.time < limit) {
-                counts.expired += run.event_count;
-                continue;
-            }
-            let addresses: Vec<_> = run.lineages.iter().map(Arc::as_ptr).collect();
-            match newest.entry((run.is_complete, addresses)) {
-                Entry::Occupied(mut equal) => equal.get_mut().keep_later(run, &mut counts),
-                Entry::Vacant(slot) => _ = slot.insert(run),
-            }
+        let mut candidates = Vec::new();
+        let mut counts =
+            EventCounts { rejected: self.rejected_events.into_inner(), ..EventCounts::default() };
+        for (newest, others) in self.by_id.map(|runs| candidates_among(runs, expire_before)) {
+            candidates.extend(newest);
+            counts.superseded += others.superseded;
+            counts.run_failed += others.run_failed;
+            counts.no_lineage += others.no_lineage;
+            counts.expired += others.expired;
         }
-        (newest.into_values().collect(), counts)
+        (candidates, counts)
     }
+}
+
+fn candidates_among(
+    runs: HashMap<Id, JobRun>,
+    expire_before: Option<Timestamp>,
+) -> (Vec<CandidateRun>, EventCounts) {
+    let mut counts = EventCounts::default();
+    let mut newest: HashMap<_, CandidateRun> = HashMap::default();
+    for (id, run) in runs {
+        if run.status == RunStatus::Failed {
+            counts.run_failed += run.event_count;
+            continue;
+        }
+        if !run.names_datasets() {
+            counts.no_lineage += run.event_count;
+            continue;
+        }
+        let run = run.into_candidate(id);
+        if expire_before.is_some_and(|limit| run.time < limit) {
+            counts.expired += run.event_count;
+            continue;
+        }
+        let addresses: SmallVec<[_; 2]> = run.lineages.iter().map(Arc::as_ptr).collect();
+        match newest.entry((run.is_complete, addresses)) {
+            Entry::Occupied(mut equal) => equal.get_mut().keep_later(run, &mut counts),
+            Entry::Vacant(slot) => _ = slot.insert(run),
+        }
+    }
+    (newest.into_values().collect(), counts)
 }

@@ -4,13 +4,14 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use rayon::prelude::*;
+use smallvec::{SmallVec, smallvec};
 
 use super::aliases::DatasetAliases;
 use super::document::{BuiltDocument, build_document};
-use super::outputs::RunOutputs;
+use super::outputs::{OutputLineage, RunOutputs};
 use super::{EventCounts, Runs, StoredDocument};
 use crate::import::{Change, Retirement};
+use crate::parallel::{self, phase};
 
 /// How a run ranks for one of its outputs. The fields count in this order, and the greater wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,7 +41,7 @@ struct OutputIndex {
 /// The outputs that share the highest rank for one file.
 struct Finalists {
     rank: RunRank,
-    outputs: Vec<OutputIndex>,
+    outputs: SmallVec<[OutputIndex; 1]>,
 }
 
 /// What the runs of this import have done to a file that they won.
@@ -49,6 +50,8 @@ struct WonFile {
     is_written: bool,
     /// The indexes of the runs that give this very document.
     runs: Vec<usize>,
+    /// The names that the file had while its output was known only by a path.
+    former_names: Vec<String>,
 }
 
 impl Update {
@@ -59,21 +62,26 @@ impl Update {
         expire_before: Option<Timestamp>,
         write: impl Fn(&str, &[u8]) -> Result<(), E> + Sync,
     ) -> Result<Self, E> {
-        let retired = take_obsolete(&mut stored, &runs, expire_before);
-        let (candidates, events) = runs.into_candidates(expire_before);
+        let (retired, (candidates, events)) = phase("choose runs", || {
+            (take_obsolete(&mut stored, &runs, expire_before), runs.into_candidates(expire_before))
+        });
         let mut update = Self { retired, events, ..Self::default() };
 
-        let aliases = DatasetAliases::learn(&candidates, &stored.values().collect::<Vec<_>>());
-        let runs: Vec<_> = candidates.par_iter().map(|run| RunOutputs::of(run, &aliases)).collect();
-        let files = finalists_by_file(&runs);
-        let decide = |(name, finalists): (&String, &Finalists)| {
+        let aliases =
+            phase("learn names", || DatasetAliases::learn(&candidates, &stored.values().collect::<Vec<_>>()));
+        let (runs, files) = phase("split runs", || {
+            let runs = parallel::map_in_batches(&candidates, |run| RunOutputs::of(run, &aliases));
+            let files = finalists_by_file(&runs);
+            (runs, files)
+        });
+        let decide = |(name, finalists): &(String, Finalists)| {
             decide_file(&runs, finalists, stored.get(name), |bytes| write(name, bytes))
         };
-        let decisions: Vec<Option<WonFile>> = files.par_iter().map(decide).collect::<Result<_, E>>()?;
+        let decisions = phase("build documents", || parallel::map_in_batches(&files, decide));
 
         let mut is_used = vec![false; runs.len()];
         for ((name, finalists), decision) in files.iter().zip(decisions) {
-            let Some(won) = decision else { continue };
+            let Some(won) = decision? else { continue };
             for &run in &won.runs {
                 is_used[run] = true;
             }
@@ -84,10 +92,10 @@ impl Update {
             } else {
                 update.unchanged.push(name.clone());
             }
-            for former_name in finalists.former_file_names(&runs) {
+            for former_name in won.former_names {
                 let is_outdated =
                     stored.get(&former_name).is_some_and(|former| former.rank <= finalists.rank);
-                if is_outdated && !files.contains_key(&former_name) {
+                if is_outdated && files.binary_search_by(|(name, _)| name.cmp(&former_name)).is_err() {
                     update.retired.insert(former_name, Retirement::Renamed);
                 }
             }
@@ -99,6 +107,8 @@ impl Update {
                 update.events.superseded += run.event_count;
             }
         }
+        phase("free", || parallel::drop_all(runs));
+        phase("free", || parallel::drop_all(candidates));
         Ok(update)
     }
 }
@@ -120,40 +130,47 @@ fn take_obsolete(
     runs: &Runs,
     expire_before: Option<Timestamp>,
 ) -> BTreeMap<String, Retirement> {
-    let mut retired = BTreeMap::new();
-    for (name, document) in stored.iter() {
+    let retirement = |(name, document): (&String, &StoredDocument)| {
         if expire_before.is_some_and(|limit| document.rank.time < limit) {
-            retired.insert(name.clone(), Retirement::Expired);
-        } else if document.unfinished_run.is_some_and(|run| runs.has_ended(run)) {
-            retired.insert(name.clone(), Retirement::Withdrawn);
+            return Some((name.clone(), Retirement::Expired));
         }
-    }
+        let is_withdrawn = document.unfinished_run.is_some_and(|run| runs.has_ended(run));
+        is_withdrawn.then(|| (name.clone(), Retirement::Withdrawn))
+    };
+    let retired: BTreeMap<_, _> =
+        parallel::map_in_batches(&*stored, retirement).into_iter().flatten().collect();
     stored.retain(|name, _| !retired.contains_key(name));
     retired
 }
 
-fn finalists_by_file(runs: &[RunOutputs<'_>]) -> BTreeMap<String, Finalists> {
-    // A file's name takes a hash, so the names are made in parallel.
-    let named_outputs = runs.par_iter().enumerate().flat_map_iter(|(run_index, run)| {
-        run.outputs.iter().enumerate().map(move |(output_index, output)| {
-            (run.file_name(output.dataset), OutputIndex { run: run_index, output: output_index })
-        })
-    });
-    let mut files = BTreeMap::new();
-    for (name, index) in named_outputs.collect::<Vec<_>>() {
-        let run = &runs[index.run];
-        let rank = RunRank {
-            states_lineage: run.outputs[index.output].states_lineage(),
-            is_complete: run.candidate.is_complete,
-            time: run.candidate.time,
+/// Sorted by the name of the file.
+fn finalists_by_file(runs: &[RunOutputs<'_>]) -> Vec<(String, Finalists)> {
+    let entries_of = |(run_index, run): (usize, &RunOutputs<'_>)| {
+        let entry = |(output_index, output): (usize, &OutputLineage<'_>)| {
+            let rank = RunRank {
+                states_lineage: output.states_lineage(),
+                is_complete: run.candidate.is_complete,
+                time: run.candidate.time,
+            };
+            let outputs = smallvec![OutputIndex { run: run_index, output: output_index }];
+            (run.file_name(output.dataset), Finalists { rank, outputs })
         };
-        let finalists = files.entry(name).or_insert(Finalists { rank, outputs: Vec::new() });
-        match rank.cmp(&finalists.rank) {
-            Ordering::Less => {}
-            Ordering::Equal => finalists.outputs.push(index),
-            Ordering::Greater => *finalists = Finalists { rank, outputs: vec![index] },
+        run.outputs.iter().enumerate().map(entry).collect::<SmallVec<[_; 1]>>()
+    };
+    let entries = parallel::map_in_batches(runs.iter().enumerate(), entries_of);
+    let mut files: Vec<_> = entries.into_iter().flatten().collect();
+    files.sort_unstable_by(|(one, _), (other, _)| one.cmp(other));
+    files.dedup_by(|(name, entry), (kept_name, kept)| {
+        if name != kept_name {
+            return false;
         }
-    }
+        match entry.rank.cmp(&kept.rank) {
+            Ordering::Less => {}
+            Ordering::Equal => kept.outputs.append(&mut entry.outputs),
+            Ordering::Greater => std::mem::swap(kept, entry),
+        }
+        true
+    });
     files
 }
 
@@ -167,16 +184,16 @@ fn decide_file<E>(
     if stored.is_some_and(|stored| stored.rank > finalists.rank) {
         return Ok(None);
     }
-    let Some((best, runs)) = best_document(runs, finalists) else { return Ok(None) };
+    let Some((best, winners)) = best_document(runs, finalists) else { return Ok(None) };
     // A run that is read again without some of its events must not replace the whole.
     if stored.is_some_and(|stored| stored.rank == finalists.rank && stored.edge_count > best.edge_count) {
         return Ok(None);
     }
-    let is_written = stored.is_none_or(|stored| stored.digest != best.digest);
+    let is_written = stored.is_none_or(|stored| stored.digest != best.digest());
     if is_written {
         write(&best.bytes)?;
     }
-    Ok(Some(WonFile { is_written, runs }))
+    Ok(Some(WonFile { is_written, runs: winners, former_names: finalists.former_file_names(runs) }))
 }
 
 /// The best of the finalists' documents, and the indexes of the runs that give it.
@@ -185,9 +202,10 @@ fn best_document(runs: &[RunOutputs<'_>], finalists: &Finalists) -> Option<(Buil
     for index in &finalists.outputs {
         let run = &runs[index.run];
         let document = build_document(run, &run.outputs[index.output]);
-        match &mut best {
-            Some((leader, _)) if document < *leader => {}
-            Some((leader, leading_runs)) if document == *leader => leading_runs.push(index.run),
+        let order = best.as_ref().map_or(Ordering::Greater, |(leader, _)| document.compare(leader));
+        match (order, &mut best) {
+            (Ordering::Less, _) => {}
+            (Ordering::Equal, Some((_, leading_runs))) => leading_runs.push(index.run),
             _ => best = Some((document, vec![index.run])),
         }
     }

@@ -1,9 +1,6 @@
 //! The output directory of an import.
 
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering};
-
-use rayon::prelude::*;
 
 use crate::batch::discover::regular_size;
 use crate::batch::pieces::Origin;
@@ -15,6 +12,7 @@ use crate::jobs::error::{Error, ErrorKind, Result};
 use crate::jobs::reporter::{Checked, Reporter};
 use crate::jobs::{Mmap, Record};
 use crate::model::Index;
+use crate::parallel::{self, phase};
 use crate::registry::codes::Code;
 use crate::validate::{Validator, Verdict};
 
@@ -48,13 +46,12 @@ pub(super) struct Destination<'d> {
     path: &'d Path,
     state: StateDirectory,
     validator: Validator,
-    staged_bytes: AtomicU64,
 }
 
 impl<'d> Destination<'d> {
     pub(super) fn open(path: &'d Path) -> Result<Self> {
         let state = StateDirectory::open(path).map_err(Error::cannot_write(path))?;
-        Ok(Self { path, state, validator: Validator::new(), staged_bytes: AtomicU64::new(0) })
+        Ok(Self { path, state, validator: Validator::new() })
     }
 
     /// What `inspect` makes of each document that the importer with this prefix stored before, by file name.
@@ -67,9 +64,10 @@ impl<'d> Destination<'d> {
         reporter: &mut Reporter<'_>,
     ) -> Result<Vec<(String, T)>> {
         let cannot_list = |cause| Error::output(format_args!("cannot list {}", display(self.path)), cause);
-        let mut names = self.state.names().map_err(cannot_list)?;
+        let mut names = phase("list stored", || self.state.names()).map_err(cannot_list)?;
         names.retain(|name| is_file_name(prefix, name));
-        let outcomes: Vec<_> = names.par_iter().map(|name| self.load(name, &inspect)).collect();
+        let outcomes =
+            phase("read stored", || parallel::map_in_batches(&names, |name| self.load(name, &inspect)));
 
         let mut stored = Vec::new();
         for (name, outcome) in names.into_iter().zip(outcomes) {
@@ -100,7 +98,6 @@ impl<'d> Destination<'d> {
                 format!("the document made for {name} is not valid, so nothing was changed: {finding}");
             return Err(Error::new(ErrorKind::InvalidResult, message));
         }
-        self.staged_bytes.fetch_add(document.len() as u64, Ordering::Relaxed);
         self.state
             .stage(name, document)
             .map_err(|cause| Error::cannot_write(&self.state.path_of(name))(cause))
@@ -112,16 +109,12 @@ impl<'d> Destination<'d> {
         planned: &PlannedChanges,
         reporter: &mut Reporter<'_>,
     ) -> Result<DirectoryChanges> {
-        for (name, change) in &planned.written {
-            reporter.record(Record::Written { file: self.state.path_of(name), change: *change })?;
-        }
-        for (name, reason) in &planned.retired {
-            reporter.record(Record::Retired { file: self.state.path_of(name), reason: *reason })?;
-        }
         // Nothing is removed unless the record of it is out.
-        reporter.flush()?;
+        phase("report", || self.report(planned, reporter))?;
+        let output_bytes = self.state.staged_bytes();
+        let written: Vec<_> = planned.written.iter().map(|(name, _)| name.as_str()).collect();
         let retired = planned.retired.iter().map(|(name, _)| name.as_str());
-        self.state.commit(retired).map_err(Error::cannot_write(self.path))?;
+        phase("publish", || self.state.commit(&written, retired)).map_err(Error::cannot_write(self.path))?;
 
         let written = planned.written.len() as u64;
         let added = planned.written.iter().filter(|(_, change)| *change == Change::Added).count() as u64;
@@ -131,8 +124,18 @@ impl<'d> Destination<'d> {
             replaced: written - added,
             unchanged: planned.unchanged,
             retired: planned.retired.len() as u64,
-            output_bytes: self.staged_bytes.into_inner(),
+            output_bytes,
         })
+    }
+
+    fn report(&self, planned: &PlannedChanges, reporter: &mut Reporter<'_>) -> Result<()> {
+        for (name, change) in &planned.written {
+            reporter.record(Record::Written { file: self.state.path_of(name), change: *change })?;
+        }
+        for (name, reason) in &planned.retired {
+            reporter.record(Record::Retired { file: self.state.path_of(name), reason: *reason })?;
+        }
+        reporter.flush()
     }
 }
 

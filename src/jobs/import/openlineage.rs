@@ -1,23 +1,25 @@
 //! Imports files of OpenLineage events into a directory.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::ser::{SerializeMap, Serializer};
 
 use super::DirectoryChanges;
 use super::destination::{Destination, PlannedChanges};
-use crate::batch::pieces::Origin;
-use crate::batch::sequences::{self, Complaints, holds_objects};
+use crate::batch::pieces::{Origin, Piece};
+use crate::batch::pipeline;
+use crate::batch::sequences::{self, Complaints, Place, holds_objects};
 use crate::finding::Finding;
 use crate::import::openlineage::{
-    EventCounts, EventImporter, FILE_PREFIX, NameRules, Runs, StoredDocument, unclosed_array,
+    EventCounts, EventImporter, EventReader, FILE_PREFIX, NameRules, Runs, StoredDocument, unclosed_array,
 };
 use crate::jobs::error::{Error, Result};
 use crate::jobs::reporter::{Checked, Reporter};
 use crate::jobs::{Inputs, Sink, Status, Totals};
+use crate::parallel::phase;
 use crate::registry::codes::Code;
 use crate::text::Text;
+use crate::validate::Verdict;
 
 /// Folds files of OpenLineage events into a directory that has one document for each job and output.
 ///
@@ -79,7 +81,7 @@ impl ImportOpenLineage {
         self.inputs.ensure_apart(&self.output, Some("ol.json"), holds_objects)?;
         let destination = Destination::open(&self.output)?;
 
-        let runs = self.read_events(&importer, &mut reporter)?;
+        let runs = phase("read events", || self.read_events(&importer, &mut reporter))?;
         let has_events = !runs.is_empty();
         let stored =
             destination.stored(FILE_PREFIX, StoredDocument::of, &mut reporter)?.into_iter().collect();
@@ -100,40 +102,101 @@ impl ImportOpenLineage {
 
     fn read_events(&self, importer: &EventImporter, reporter: &mut Reporter<'_>) -> Result<Runs> {
         let reader = importer.reader();
-        let has_unread_input = AtomicBool::new(false);
+        let mut runs = Runs::default();
+        let mut has_unread_input = false;
+        let mut place = Place::default();
+        let complaints = Complaints { unclosed_array, object: "an event" };
+        reporter.measure(&self.inputs, holds_objects);
+        pipeline::over_pieces(
+            sequences::pieces(self.inputs.found(holds_objects), complaints),
+            |piece, results| results.extend(self.read_piece(piece, &reader, &runs)),
+            |batch| {
+                for read in batch.results {
+                    has_unread_input |= read.is_unread;
+                    reporter.add(read.placed(&mut place))?;
+                }
+                reporter.totals.other_files += batch.other_files;
+                reporter.meter.advance(batch.input_bytes);
+                reporter.flush()
+            },
+        )?;
+        reader.close();
+        if has_unread_input {
+            runs.note_unreadable_input();
+        }
+        Ok(runs)
+    }
+
+    /// Adds the piece's events to `runs`. It is `None` for a file that is only counted.
+    fn read_piece(&self, piece: Piece, reader: &EventReader<'_>, runs: &Runs) -> Option<ReadPiece> {
+        let part = match &piece {
+            Piece::Stretch(stretch) if stretch.is_first => Part::FirstStretch,
+            Piece::Stretch(_) => Part::LaterStretch,
+            _ => Part::WholeFile,
+        };
         let read = |origin: Origin<'_>, input: Result<(Text<'_>, u64), Finding>| {
+            let path = origin.path.to_owned();
             let (Text { text, guess }, size) = match input {
                 Ok(decoded) => decoded,
                 Err(finding) => {
                     // After an event that is too large, the rest of its file is not read either.
-                    if finding.code != Code::ImportInvalidEvent {
-                        has_unread_input.store(true, Ordering::Relaxed);
-                    }
-                    return (Checked::new(origin, finding), None);
+                    let is_unread = finding.code != Code::ImportInvalidEvent;
+                    let verdict = finding.into();
+                    return (
+                        ReadPiece { path, part, end: Place::default(), size: 0, verdict, is_unread },
+                        None,
+                    );
                 }
             };
-            let is_whole_file = origin.line.is_none();
-            let (events, mut verdict) =
-                if is_whole_file { reader.read_whole(&text) } else { reader.read_stretch(&text) };
+            let ((events, mut verdict), end) = match part {
+                Part::WholeFile => (reader.read_whole(&text), Place::default()),
+                Part::FirstStretch | Part::LaterStretch => (reader.read_stretch(&text), Place::end_of(&text)),
+            };
             verdict.findings.splice(..0, guess);
-            // No excerpt is cut, as an event's text may hold a secret.
-            let mut checked = Checked::new(origin, verdict);
-            checked.bytes = size;
-            (checked, Some(events))
+            (ReadPiece { path, part, end, size, verdict, is_unread: false }, Some(events))
         };
+        let mut results = Vec::with_capacity(1);
+        piece.process_text(self.inputs.mmap, &read, &mut results);
+        let (read, events) = results.pop()?;
+        runs.add(events.unwrap_or_default());
+        Some(read)
+    }
+}
 
-        let mut runs = Runs::default();
-        let complaints = Complaints { unclosed_array, object: "an event" };
-        reporter.measure(&self.inputs, holds_objects);
-        reporter.over_pieces(
-            sequences::pieces(self.inputs.found(holds_objects), complaints),
-            |piece, results| piece.process_text(self.inputs.mmap, &read, results),
-            |events| runs.add(events),
-        )?;
-        if has_unread_input.into_inner() {
-            runs.note_unreadable_input();
+/// How much of its file a piece is.
+#[derive(Clone, Copy)]
+enum Part {
+    WholeFile,
+    FirstStretch,
+    LaterStretch,
+}
+
+/// What a worker found in a piece. Its places count from the start of the piece.
+struct ReadPiece {
+    path: PathBuf,
+    part: Part,
+    end: Place,
+    size: u64,
+    verdict: Verdict,
+    /// Events may be missing.
+    is_unread: bool,
+}
+
+impl ReadPiece {
+    /// `place` is where the piece before it ended, and is moved past this one.
+    fn placed(self, place: &mut Place) -> Checked {
+        if let Part::FirstStretch = self.part {
+            *place = Place::default();
         }
-        Ok(runs)
+        let origin = match self.part {
+            Part::WholeFile => Origin::file(&self.path),
+            Part::FirstStretch | Part::LaterStretch => place.within(&self.path),
+        };
+        place.advance(self.end);
+        // No excerpt is cut, as an event's text may hold a secret.
+        let mut checked = Checked::new(origin, self.verdict);
+        checked.bytes = self.size;
+        checked
     }
 }
 

@@ -128,6 +128,32 @@ impl<'a> Builder<'a> {
         self.add(Unit { id: Some(id), context, ..unit })
     }
 
+    /// Makes room for this many more occurrences, each with a fact and a column of its own.
+    pub(crate) fn reserve_edges(&mut self, count: usize) {
+        self.places.reserve(3 * count);
+        self.columns.reserve(count);
+        self.dialects.reserve(count);
+        self.facts.reserve(count);
+        self.occurrences.reserve(count);
+        self.document.endpoints.reserve(count);
+        self.document.facts.reserve(count);
+        self.document.occurrences.reserve(count);
+    }
+
+    /// Puts another named unit in place of the one that [`Builder::new`] added.
+    ///
+    /// No scoped relation may have been added, as its id is made from that of its unit.
+    pub(crate) fn replace_unit(&mut self, unit: Unit<'a>) {
+        let id = Some(self.writer.unit(&unit).id());
+        let old = self.get_mut::<Unit>(Self::UNIT);
+        *old = Unit { reference: old.reference, id, context: old.context, ..unit };
+    }
+
+    /// The document as it stands. Its columns, facts and occurrences may lack their ids.
+    pub(crate) fn document(&self) -> &Document<'a> {
+        &self.document
+    }
+
     pub(crate) fn arena(&self) -> &'a Bump {
         self.arena
     }
@@ -164,7 +190,7 @@ impl<'a> Builder<'a> {
         &mut T::all_mut(&mut self.document)[index]
     }
 
-    fn get<T: Object<'a>>(&self, reference: Ref) -> &T {
+    pub(crate) fn get<T: Object<'a>>(&self, reference: Ref) -> &T {
         let (section, index) = self.places[reference as usize];
         debug_assert_eq!(section, T::SECTION);
         &T::all(&self.document)[index]
@@ -280,6 +306,13 @@ impl<'a> Builder<'a> {
         known.bases = known.bases.union(new.bases);
         if new.kind != EndpointKind::Relation {
             known.kind = new.kind;
+        }
+        let is_spelt_so = |(old, added): (&Segment<'_>, &Segment<'_>)| {
+            added.bare.iter().all(|spelling| old.bare.contains(spelling))
+                && added.quoted.iter().all(|spelling| old.quoted.contains(spelling))
+        };
+        if known.name.iter().zip(new.name).all(is_spelt_so) {
+            return reference;
         }
         known.name =
             arena.alloc_slice_fill_iter(known.name.iter().zip(new.name).map(|(old, added)| Segment {

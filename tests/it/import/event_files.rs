@@ -73,6 +73,37 @@ fn a_bad_event_is_located_and_the_rest_go_on() {
     }
 }
 
+/// The workers read such a file by ranges, and its lines are added up afterwards.
+#[test]
+fn a_large_file_gives_what_its_stream_gives_with_any_number_of_workers() {
+    let mut text = String::new();
+    let mut bad_lines = Vec::new();
+    // Lines too long for the first search for a cut, for the second, and for a whole stretch.
+    for (count, plan_bytes) in [(400, 0), (20, 60_000), (4, 300_000), (1, 1_200_000), (400, 0)] {
+        let mut events = events(count);
+        for event in &mut events {
+            event["run"]["facets"]["plan"] = json!("x".repeat(plan_bytes));
+        }
+        text += &lines(&events);
+        text += "  {\"eventTime\": nope}\n";
+        bad_lines.push(json!([text.lines().count(), 18]));
+    }
+    assert!(text.len() > 4 << 20);
+    let piped = Sandbox::new();
+    piped.pipe(text.as_bytes(), "import openlineage - --output state").exits(1);
+
+    for jobs in [1, 32] {
+        let sandbox = Sandbox::new();
+        sandbox.write("in/a.ndjson", &text).write("in/b.ndjson", &text);
+        let run = sandbox.run(&format!("import openlineage in --output state --jobs {jobs}")).exits(1);
+        let places: Vec<_> =
+            run.of_type("finding").iter().map(|each| json!([each["line"], each["column"]])).collect();
+        assert_eq!(places, [&bad_lines[..], &bad_lines[..]].concat());
+        assert_eq!(run.counts(["events", "rejected", "bytes"]), [2 * 830, 2 * 5, 2 * text.len() as u64]);
+        assert!(sandbox.snapshot("state") == piped.snapshot("state"));
+    }
+}
+
 #[test]
 fn a_column_counts_from_the_start_of_a_long_line() {
     let start = json!(events(400)).to_string().trim_end_matches(']').to_owned();
