@@ -27,7 +27,7 @@ mod session;
 mod target;
 mod template;
 
-pub(crate) use catalog::{Catalog, CsvError, is_csv, read_csv};
+pub(crate) use catalog::{Catalog, CsvError, ReportedTable, is_csv, read_csv};
 pub(crate) use engine::{Engine, Script, ScriptOutput};
 pub(crate) use language::{Capability, Language};
 pub(crate) use name::{Name, table_key};

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::DbtImportError;
-use crate::sql::{Capability, Catalog, Engine};
+use crate::parallel;
+use crate::sql::{Capability, Catalog, Engine, ReportedTable};
 
 #[derive(Deserialize)]
 #[serde(expecting = "a dbt catalog")]
-struct CatalogFile {
+pub(super) struct CatalogFile {
     nodes: BTreeMap<String, CatalogTable>,
     #[serde(default)]
     sources: BTreeMap<String, CatalogTable>,
@@ -37,21 +38,31 @@ struct CatalogColumn {
 /// What BigQuery's adapter lists as the only column of a table whose columns it cannot see.
 const NO_COLUMN: &str = "<unknown>";
 
-pub(super) fn read_catalog(text: &str, engine: &Engine) -> Result<Catalog, DbtImportError> {
-    let file: CatalogFile = serde_json::from_str(text)
-        .map_err(|error| DbtImportError::Catalog { message: format!("it is not a dbt catalog: {error}") })?;
-    let mut catalog = Catalog::default();
-    for CatalogTable { metadata, columns } in file.nodes.into_values().chain(file.sources.into_values()) {
-        let mut columns: Vec<_> = columns.into_values().collect();
+impl CatalogFile {
+    pub(super) fn parse(text: &str) -> Result<Self, DbtImportError> {
+        serde_json::from_str(text)
+            .map_err(|error| DbtImportError::Catalog { message: format!("it is not a dbt catalog: {error}") })
+    }
+
+    pub(super) fn into_catalog(self, engine: &Engine) -> Catalog {
+        let tables: Vec<_> = self.nodes.into_values().chain(self.sources.into_values()).collect();
+        parallel::map_in_batches(tables, |table| table.reported(engine)).into_iter().flatten().collect()
+    }
+}
+
+impl CatalogTable {
+    /// `None` if its columns are not known.
+    fn reported(self, engine: &Engine) -> Option<ReportedTable> {
+        let mut columns: Vec<_> = self.columns.into_values().collect();
         if columns.is_empty() || columns.iter().any(|column| column.name == NO_COLUMN) {
-            continue;
+            return None;
         }
         if engine.language.has(Capability::CatalogListsFields) {
             columns.retain(|column| !column.name.contains('.'));
         }
         columns.sort_by_key(|column| column.index);
-        let name = [metadata.database.as_deref().unwrap_or_default(), &metadata.schema, &metadata.name];
-        catalog.insert_reported(engine, name, columns.iter().map(|column| column.name.as_str()));
+        let CatalogTableName { database, schema, name } = &self.metadata;
+        let name = [database.as_deref().unwrap_or_default(), schema, name];
+        Some(ReportedTable::new(engine, name, columns.iter().map(|column| column.name.as_str())))
     }
-    Ok(catalog)
 }

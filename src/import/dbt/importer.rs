@@ -1,11 +1,12 @@
 //! The importer's options, and an import from values to values.
 
-use super::catalog::read_catalog;
+use super::catalog::CatalogFile;
 use super::manifest::Manifest;
 use super::{DbtImportError, DbtReport, FILE_PREFIX, UncompiledModel};
 use crate::import::file_name;
 use crate::import::sql::{Analysed, SqlDialect, analyse_all};
 use crate::names::namespace::instance_named;
+use crate::parallel;
 use crate::sql::{Catalog, Engine, Script};
 
 /// Analyses the compiled models of a dbt project. The [module](super) has an example.
@@ -75,12 +76,13 @@ impl DbtImporter {
     }
 
     pub(crate) fn models(&self, manifest: &str) -> Result<DbtModels, DbtImportError> {
-        let manifest = Manifest::parse(without_mark(manifest))?;
+        let (manifest, catalog_file) = parallel::join(
+            || Manifest::parse(without_mark(manifest)),
+            || self.catalog.as_deref().map(without_mark).map(CatalogFile::parse).transpose(),
+        );
+        let manifest = manifest?;
         let engine = self.engine(&manifest)?;
-        let catalog = match &self.catalog {
-            Some(text) => read_catalog(without_mark(text), &engine)?,
-            None => Catalog::default(),
-        };
+        let catalog = catalog_file?.map(|file| file.into_catalog(&engine)).unwrap_or_default();
         let project = manifest.project();
         let mut scripts = Vec::new();
         let mut file_names = Vec::new();
@@ -102,6 +104,7 @@ impl DbtImporter {
             return Err(DbtImportError::NotCompiled);
         }
         let other_nodes = manifest.other_nodes() as u64;
+        manifest.close();
         Ok(DbtModels { project, engine, catalog, scripts, file_names, uncompiled, other_nodes })
     }
 

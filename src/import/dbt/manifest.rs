@@ -10,6 +10,7 @@ use super::DbtImportError;
 use super::config::Config;
 use crate::model::Digest;
 use crate::names::dotted::{Part, split_name};
+use crate::parallel;
 use crate::registry::Dialect;
 use crate::sql::{Catalog, Name, Script, SnapshotConfig, TargetTable, table_key};
 
@@ -146,8 +147,13 @@ impl Manifest {
                 target: if node.config.is_ephemeral() { None } else { Some(target) },
             })
         };
-        let imported = self.nodes.iter().filter(|(_, node)| node.is_imported());
-        imported.map(|(unique_id, node)| (unique_id.as_str(), script(unique_id, node))).collect()
+        let imported: Vec<_> = self.nodes.iter().filter(|(_, node)| node.is_imported()).collect();
+        parallel::map_in_batches(imported, |(unique_id, node)| (unique_id.as_str(), script(unique_id, node)))
+    }
+
+    /// Quicker than dropping it.
+    pub(super) fn close(self) {
+        parallel::drop_all(self.nodes);
     }
 
     fn target(&self, node: &Resource, dialect: &Dialect, catalog: &Catalog) -> TargetTable {

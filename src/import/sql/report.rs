@@ -2,12 +2,11 @@
 
 use std::fmt;
 
-use rayon::prelude::*;
-
 use super::{Cause, StatementCounts, TargetPattern};
 use crate::document::{Document, InvalidDocument};
 use crate::finding::Finding;
 use crate::limits;
+use crate::parallel::{self, phase};
 use crate::sql::{Catalog, Causes, Engine, Project, Script, ScriptOutput};
 
 /// The result of [`SqlImporter::import`](super::SqlImporter::import).
@@ -161,7 +160,7 @@ pub(in crate::import) fn analyse_all(
             only_queries,
         ))
     };
-    let outcomes: Vec<_> = pending.into_par_iter().zip(file_names).map(analyse).collect();
+    let outcomes = phase("build documents", || parallel::map(pending.into_iter().zip(file_names), analyse));
 
     let mut documents = Vec::new();
     let mut causes = Causes::default();

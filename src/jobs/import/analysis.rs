@@ -1,8 +1,9 @@
 //! What the imports of SQL and dbt share: the way from scripts to stored documents.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use foldhash::HashSet;
 use serde::ser::{SerializeMap, Serializer};
 
 use super::DirectoryChanges;
@@ -15,12 +16,17 @@ use crate::jobs::error::Result;
 use crate::jobs::reporter::{Checked, Excerpts, Reporter};
 use crate::jobs::{Excerpt, FindingRecord};
 use crate::model::{Digest, Index};
+use crate::parallel::{self, phase};
 use crate::sql::{
     Catalog, Cause, Causes, Engine, PendingScript, Project, Script, ScriptOutput, StatementCounts,
 };
 
 /// The syntax of a text takes about this many times its size in memory.
 const SYNTAX_BYTES_PER_BYTE: u64 = 50;
+
+/// Small scripts travel together, so that handing them over costs little beside their analysis.
+const BATCH_SCRIPTS: usize = 32;
+const BATCH_TEXT_BYTES: u64 = 16 << 10;
 
 /// A reason why statements are not COMPLETE, with its example placed in a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -136,8 +142,7 @@ impl Analysis<'_> {
         let mut statements = StatementCounts::default();
         let mut causes = Causes::default();
         let mut only_queries = 0;
-        let weights = self.scripts.iter().map(|script| SYNTAX_BYTES_PER_BYTE * script.text.len() as u64);
-        pipeline::in_order(pending.into_iter().zip(weights), stage, |staged: Result<StagedScript>| {
+        let mut take = |staged: Result<StagedScript>| {
             let staged = staged?;
             statements += staged.statements;
             causes.absorb(staged.index, staged.causes);
@@ -148,9 +153,16 @@ impl Analysis<'_> {
             }
             reporter.meter.advance(staged.checked.bytes);
             reporter.add(staged.checked)
+        };
+        phase("build documents", || {
+            pipeline::in_order(
+                self.batches(pending),
+                |batch| batch.into_iter().map(&stage).collect::<Vec<_>>(),
+                |batch| batch.into_iter().try_for_each(&mut take),
+            )
         })?;
 
-        let current: BTreeSet<&String> = self.files.iter().map(|files| &files.file_name).collect();
+        let current: HashSet<&String> = self.files.iter().map(|files| &files.file_name).collect();
         for (file_name, unit) in &stored {
             if !current.contains(file_name)
                 && let Some(reason) = retirement(file_name, unit)
@@ -162,6 +174,25 @@ impl Analysis<'_> {
         let causes =
             causes.ranked(self.scripts).into_iter().map(|cause| self.placed(cause, excerpts)).collect();
         Ok(Stored { changes, statements, causes, only_queries })
+    }
+
+    /// Each batch comes with the memory that its analysis takes.
+    fn batches(&self, pending: Vec<PendingScript>) -> impl Iterator<Item = (Vec<PendingScript>, u64)> + Send {
+        let most_scripts = (pending.len() / (8 * parallel::workers())).clamp(1, BATCH_SCRIPTS);
+        let scripts = self.scripts;
+        let mut pending = pending.into_iter();
+        std::iter::from_fn(move || {
+            let mut batch = Vec::new();
+            let mut text_bytes = 0;
+            while batch.len() < most_scripts
+                && text_bytes < BATCH_TEXT_BYTES
+                && let Some(script) = pending.next()
+            {
+                text_bytes += scripts[script.index].text.len() as u64;
+                batch.push(script);
+            }
+            (!batch.is_empty()).then_some((batch, SYNTAX_BYTES_PER_BYTE * text_bytes))
+        })
     }
 
     fn placed(&self, cause: Cause, excerpts: Excerpts) -> CauseRecord {

@@ -17,6 +17,7 @@ use crate::jobs::error::{Error, Result};
 use crate::jobs::reporter::Reporter;
 use crate::jobs::{Sink, Totals};
 use crate::json::Quoted;
+use crate::parallel::phase;
 use crate::registry::codes::Code;
 
 /// Analyses a dbt project into a directory that has one document for each model, snapshot and seed.
@@ -83,7 +84,7 @@ impl ImportDbt {
     /// directory cannot be written, a stored document cannot be read, or the sink fails.
     pub fn run(&self, sink: &mut dyn Sink) -> Result<ImportDbtSummary, Error> {
         let mut reporter = Reporter::new(sink);
-        let models = self.load(&mut reporter)?;
+        let models = phase("read manifest", || self.load(&mut reporter))?;
         let destination = Destination::open(&self.output)?;
         for model in &models.uncompiled {
             let message = format!("{} was not compiled, so its document is left as it was", model.unique_id);

@@ -15,6 +15,7 @@ use crate::jobs::error::{Error, Result};
 use crate::jobs::reporter::{Checked, Reporter, read_option_file};
 use crate::jobs::{Inputs, Record, Sink, Totals};
 use crate::json::Quoted;
+use crate::parallel::phase;
 use crate::registry::codes::Code;
 use crate::sql::{Catalog, Script, is_csv};
 
@@ -121,9 +122,10 @@ impl ImportSql {
         self.inputs.ensure_usable()?;
         let exclusions = Exclusions::new(&self.excluded)?;
         let mut reporter = Reporter::new(sink);
-        let catalog = self.load_catalog(&mut reporter)?;
+        let catalog = phase("read catalog", || self.load_catalog(&mut reporter))?;
         let destination = Destination::open(&self.output)?;
-        let found = SqlFiles::read(&self.inputs, &self.naming, exclusions, &mut reporter)?;
+        let found =
+            phase("read files", || SqlFiles::read(&self.inputs, &self.naming, exclusions, &mut reporter))?;
         self.report_unmatched_patterns(&found, &mut reporter)?;
         let analysis = Analysis {
             engine: self.importer.engine(),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
+use foldhash::HashMap;
 
 use super::analysis::{ScriptFiles, StoredUnit};
 use super::sql_selection::{Exclusions, holds_sql, is_litter};
@@ -21,7 +21,7 @@ use crate::jobs::reporter::{Checked, Reporter};
 use crate::model::Digest;
 use crate::registry::codes::Code;
 use crate::sql::Script;
-use crate::{limits, text};
+use crate::{limits, parallel, text};
 
 /// The options that name units.
 #[derive(Clone, Debug, Default)]
@@ -75,16 +75,24 @@ impl InputNaming {
     }
 }
 
+/// A file that was read, with all its names.
+struct NamedScript {
+    script: Script,
+    files: ScriptFiles,
+    absolute: PathBuf,
+}
+
 /// `None` for a file that does not hold SQL.
-fn read_found(found: Found) -> Option<(PathBuf, Result<SqlFile, Finding>)> {
-    match found {
-        Found::Other => None,
-        Found::Problem(path, finding) => Some((path, Err(finding))),
-        Found::File { path, .. } | Found::Stream(path) => {
-            let file = SqlFile::read(&path);
-            Some((path, file))
-        }
-    }
+fn read_found(found: Found, naming: &InputNaming) -> Option<Result<NamedScript, Checked>> {
+    let (file, input) = match found {
+        Found::Other => return None,
+        Found::Problem(path, finding) => (Err(finding), path),
+        Found::File { path, .. } | Found::Stream(path) => (SqlFile::read(&path), path),
+    };
+    Some(match file {
+        Ok(file) => Ok(file.named(input, naming)),
+        Err(finding) => Err(Checked::new(Origin::file(&input), finding)),
+    })
 }
 
 /// The content of one file.
@@ -96,6 +104,19 @@ struct SqlFile {
 }
 
 impl SqlFile {
+    fn named(self, input: PathBuf, naming: &InputNaming) -> NamedScript {
+        let script = Script {
+            namespace: naming.namespace.clone(),
+            name: naming.unit_name(&input),
+            text: self.text,
+            file_digest: self.digest,
+            ..Script::default()
+        };
+        let files =
+            ScriptFiles { input, encoding_guess: self.encoding_guess, file_name: file_name_of(&script) };
+        NamedScript { absolute: naming.root.join(&script.name), script, files }
+    }
+
     fn read(path: &Path) -> Result<Self, Finding> {
         let Some(bytes) = read::whole(path, limits::SQL_BYTES as u64).map_err(Finding::unreadable)? else {
             let message = format!("the SQL is larger than the limit of {} MiB", limits::SQL_BYTES >> 20);
@@ -126,7 +147,7 @@ pub(super) struct SqlFiles {
     /// One for each script.
     pub files: Vec<ScriptFiles>,
     /// The absolute path of each script, by the name of its document.
-    paths: BTreeMap<String, PathBuf>,
+    paths: HashMap<String, PathBuf>,
     /// For each namespace, the roots of the directories that were walked for it and gave a script.
     roots: BTreeMap<String, BTreeSet<PathBuf>>,
     /// The namespace and name of each file that was excluded, or is litter.
@@ -152,13 +173,19 @@ impl SqlFiles {
             let naming = InputNaming::new(input, root.as_deref(), naming.namespace.as_deref())?;
             let found: Vec<Found> =
                 discover::discover_one(input, holds_sql).map(|found| all.select(found, &naming)).collect();
-            let outcomes: Vec<_> = found.into_par_iter().map(read_found).collect();
-            for outcome in outcomes {
+            let mut has_script = false;
+            for outcome in parallel::map_in_batches(found, |found| read_found(found, &naming)) {
                 match outcome {
                     None => reporter.totals.other_files += 1,
-                    Some((path, Err(finding))) => reporter.add(Checked::new(Origin::file(&path), finding))?,
-                    Some((path, Ok(file))) => all.add(path, file, &naming)?,
+                    Some(Err(unread)) => reporter.add(unread)?,
+                    Some(Ok(named)) => {
+                        has_script = true;
+                        all.add(named)?;
+                    }
                 }
+            }
+            if naming.is_walked && has_script {
+                all.roots.entry(naming.namespace).or_default().insert(naming.root);
             }
         }
         // A glob that is too wide must not empty the output.
@@ -181,32 +208,20 @@ impl SqlFiles {
         found
     }
 
-    fn add(&mut self, input: PathBuf, file: SqlFile, naming: &InputNaming) -> Result<()> {
-        if naming.is_walked {
-            self.roots.entry(naming.namespace.clone()).or_default().insert(naming.root.clone());
-        }
-        let script = Script {
-            namespace: naming.namespace.clone(),
-            name: naming.unit_name(&input),
-            text: file.text,
-            file_digest: file.digest,
-            ..Script::default()
-        };
-        let file_name = file_name_of(&script);
-        let absolute = naming.root.join(&script.name);
-        match self.paths.get(&file_name) {
+    fn add(&mut self, NamedScript { script, files, absolute }: NamedScript) -> Result<()> {
+        match self.paths.get(&files.file_name) {
             // Two inputs may overlap.
             Some(earlier) if *earlier == absolute => Ok(()),
             Some(earlier) => Err(Error::options(format_args!(
                 "{} and {} would both be the unit {}:{}; import the directory above them",
                 display(earlier),
-                display(&input),
+                display(&files.input),
                 script.namespace,
                 script.name
             ))),
             None => {
-                self.paths.insert(file_name.clone(), absolute);
-                self.files.push(ScriptFiles { input, encoding_guess: file.encoding_guess, file_name });
+                self.paths.insert(files.file_name.clone(), absolute);
+                self.files.push(files);
                 self.scripts.push(script);
                 Ok(())
             }

@@ -30,20 +30,29 @@ pub(crate) struct Catalog {
     tables: NameIndex<Arc<Definition>>,
 }
 
+/// A table as a database reports it.
+pub(crate) struct ReportedTable(Definition);
+
+impl ReportedTable {
+    /// `name` is its catalog, schema and own name; an empty part is not known.
+    pub(crate) fn new<'c>(engine: &Engine, name: [&str; 3], columns: impl Iterator<Item = &'c str>) -> Self {
+        Self(reported(engine, name, columns))
+    }
+}
+
+impl FromIterator<ReportedTable> for Catalog {
+    fn from_iter<I: IntoIterator<Item = ReportedTable>>(tables: I) -> Self {
+        let mut catalog = Self::default();
+        for ReportedTable(definition) in tables {
+            catalog.insert(definition);
+        }
+        catalog
+    }
+}
+
 impl Catalog {
     pub(super) fn insert(&mut self, definition: Definition) {
         self.tables.insert(table_key(&definition.name), Arc::new(definition));
-    }
-
-    /// Adds a table as a database reports it. `name` is its catalog, schema and own name; an empty part is
-    /// not known.
-    pub(crate) fn insert_reported<'c>(
-        &mut self,
-        engine: &Engine,
-        name: [&str; 3],
-        columns: impl Iterator<Item = &'c str>,
-    ) {
-        self.insert(reported(engine, name, columns));
     }
 
     /// The table of this name, or the only one that a shorter or longer name can mean.

@@ -13,10 +13,10 @@ mod positions;
 mod routines;
 mod schedule;
 
+use std::mem::take;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use rayon::prelude::*;
 
 use self::dependencies::{Dependencies, Task};
 use self::history::{Recipe, VersionStep};
@@ -28,6 +28,7 @@ use super::catalog::{
 use super::routine::RoutineIndex;
 use super::{Engine, Script, ScriptOutput};
 use crate::limits;
+use crate::parallel::{self, phase};
 use crate::validate::Verdict;
 
 /// Up to this much text, documents are made while the tables are settled, which spares one analysis.
@@ -89,38 +90,66 @@ impl<'p> Project<'p> {
 
     /// `pass` is for each analysis that may be the last of its script.
     fn settle_versions(&mut self, pass: AnalysisPass) -> Vec<ScriptResult> {
-        let (mut records, mut results): (Vec<_>, Vec<_>) =
-            (0..self.scripts.len()).into_par_iter().map(|script| self.analyse(script, pass)).unzip();
-        self.introduce_routines(&mut records, &mut results);
+        let (mut records, mut results): (Vec<_>, Vec<_>) = phase("analyse alone", || {
+            parallel::map(0..self.scripts.len(), |script| self.analyse(script, pass)).into_iter().unzip()
+        });
+        phase("settle routines", || self.introduce_routines(&mut records, &mut results));
+        let (graph, recipes) = phase("order tables", || self.order_tables(&records, &mut results));
+        phase("settle tables", || self.settle_tables(&graph, &recipes, &mut records, &mut results, pass));
+        phase("settle routines", || self.settle_routines(&mut records, &mut results));
+        phase("free", || parallel::drop_all(records));
+        results
+    }
+
+    /// Lays out the versions, and discards the output of each script that uses one.
+    fn order_tables(
+        &mut self,
+        records: &[ScriptRecord],
+        results: &mut [ScriptResult],
+    ) -> (Dependencies, Vec<Recipe>) {
         let recipes;
-        (self.derived, recipes) = history::lay_out(&records, positions::positions(self.scripts), self.given);
-        for (script, result) in results.iter_mut().enumerate() {
+        (self.derived, recipes) = history::lay_out(records, positions::positions(self.scripts), self.given);
+        parallel::map_in_batches(results.iter_mut().enumerate(), |(script, result)| {
             if self.versions_used(script, &records[script]).next().is_some() {
                 result.output = None;
             }
-        }
-        let mut graph = Dependencies::new(&records, &self.derived, &recipes);
+        });
+        let mut graph = Dependencies::new(records, &self.derived, &recipes);
         self.derived.withheld = graph.break_cycles(&recipes, self.given);
+        (graph, recipes)
+    }
 
+    fn settle_tables(
+        &mut self,
+        graph: &Dependencies,
+        recipes: &[Recipe],
+        records: &mut [ScriptRecord],
+        results: &mut [ScriptResult],
+        pass: AnalysisPass,
+    ) {
         let mut problems: HashMap<_, _> = graph.cyclic.iter().map(|&id| (id, OrderProblem::Cycle)).collect();
-        let mut schedule = Schedule::new(&graph, self.scripts.len());
+        let mut schedule = Schedule::new(graph, self.scripts.len());
         let mut rounds = vec![0; self.scripts.len()];
         loop {
             while let Some(id) = schedule.next_version() {
-                let version = self.work_out(id, &recipes[id], &records, problems.get(&id).copied());
+                let version = self.work_out(id, &recipes[id], records, problems.get(&id).copied());
                 self.derived.versions[id] = Some(version);
             }
             let round = schedule.next_round();
             if round.is_empty() {
-                self.settle_routines(&mut records, &mut results);
-                return results;
+                return;
             }
-            let allowed: Vec<_> =
-                round.keys().filter(|&&script| rounds[script] < limits::SQL_ROUNDS).collect();
-            let again = |&script: &usize| (script, self.analyse_again(script, &records[script], pass));
-            for (script, (record, result)) in allowed.into_par_iter().map(again).collect::<Vec<_>>() {
-                records[script].created = record.created;
-                records[script].routines = record.routines;
+            // A worker takes over all that it replaces, so that it frees that too.
+            let allowed = round.keys().filter(|&&script| rounds[script] < limits::SQL_ROUNDS);
+            let taken =
+                allowed.map(|&script| (script, take(&mut records[script]), take(&mut results[script])));
+            let again = |(script, first, _): (usize, ScriptRecord, ScriptResult)| {
+                let (ScriptRecord { created, routines, .. }, result) =
+                    self.analyse_again(script, &first, pass);
+                (script, ScriptRecord { created, routines, ..first }, result)
+            };
+            for (script, record, result) in parallel::map(taken, again) {
+                records[script] = record;
                 results[script] = result;
             }
             for (script, tasks) in round {

@@ -2,13 +2,11 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::{Project, ScriptResult};
-use crate::limits;
 use crate::sql::analyse::AnalysisPass;
 use crate::sql::catalog::ScriptRecord;
 use crate::sql::routine::RoutineIndex;
+use crate::{limits, parallel};
 
 impl Project<'_> {
     /// Follows the first analysis of all scripts. A table may take its columns from a function, so the scripts
@@ -18,7 +16,7 @@ impl Project<'_> {
         if self.routines.is_empty() {
             return;
         }
-        records.par_iter_mut().zip(results).enumerate().for_each(|(script, (record, result))| {
+        parallel::map(records.iter_mut().zip(results).enumerate(), |(script, (record, result))| {
             if record.routines.is_outdated(&none, &self.routines) {
                 result.output = None;
             }
@@ -44,7 +42,8 @@ impl Project<'_> {
         let mut rounds = 0;
         while due.contains(&true) {
             rounds += 1;
-            records.par_iter_mut().enumerate().filter(|(script, _)| due[*script]).for_each(
+            parallel::map(
+                records.iter_mut().enumerate().filter(|(script, _)| due[*script]),
                 |(script, record)| {
                     if rounds <= limits::SQL_CALL_DEPTH {
                         record.routines = self.analyse(script, AnalysisPass::DefinitionsOnly).0.routines;
