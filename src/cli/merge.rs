@@ -7,7 +7,7 @@ use sqllr_batch::jobs::{Merge, Status};
 use sqllr_batch::{Document, MergeOptions, Merger};
 
 use super::options::{Global, InputArguments, ValidatorArguments};
-use super::requiring;
+use super::{process, requiring};
 
 /// Merge valid documents into one, by identity
 #[derive(clap::Args)]
@@ -64,6 +64,7 @@ pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
         job = job.options(MergeOptions::new().keep_going());
     }
     if let Some(bytes) = arguments.split_size {
+        process::free_large_blocks_at_once();
         job = job.split_size(bytes);
     }
     let mut printer = global.sink()?;

@@ -1,4 +1,4 @@
-//! What belongs to the whole process, and so is not a library's to decide: signals and the global pool.
+//! What belongs to the whole process, and so is not a library's to decide: signals, the global pool and the allocator.
 
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
@@ -26,6 +26,18 @@ pub(super) fn allow_memory_maps() {
     // SAFETY: Only the user can promise that no input is rewritten during a run. The manual and the help of
     // `--mmap` ask for that, and `--mmap never` is for those who cannot.
     unsafe { jobs::allow_memory_maps() }
+}
+
+/// Makes the C library give large blocks back when they are freed. Left to itself it keeps them for the thread
+/// that took them, so memory that is used one part at a time would pile up in every worker.
+#[allow(unsafe_code)]
+pub(super) fn free_large_blocks_at_once() {
+    // SAFETY: This only sets a number, under the allocator's own lock. It is the allocator's first value, and
+    // setting it keeps it from rising.
+    #[cfg(target_env = "gnu")]
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10);
+    }
 }
 
 /// From here on, SIGINT and SIGTERM remove unfinished outputs and end the process with `exit_code`.

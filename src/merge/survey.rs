@@ -17,10 +17,10 @@ use crate::registry::*;
 /// Where to divide a range of inputs between two branches, or `None` for a leaf.
 pub(crate) type TreeShape<'s> = dyn Fn(Range<usize>) -> Option<usize> + Sync + 's;
 
-/// Enough leaves to keep the workers busy, and no more, as each has its own entry for what they share.
+/// Enough leaves to keep the workers busy and the tables of each in the cache. More would cost memory, as each
+/// has its own entry for what they share.
 pub(super) fn balanced(count: usize) -> impl Fn(Range<usize>) -> Option<usize> + Sync {
-    let workers = parallel::workers();
-    let leaf = if workers == 1 { count } else { count.div_ceil(8 * workers) };
+    let leaf = count.div_ceil((8 * parallel::workers()).max(64));
     move |range| (range.len() > leaf).then(|| range.start.midpoint(range.end))
 }
 
