@@ -10,7 +10,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let slice_bytes = 50 + bytes.len() % 700;
     assert_eq!(direct, internals::direct_lane(bytes, Some(slice_bytes)));
     let objects_per_share = 1 + bytes.len() % 5;
-    assert_eq!(verdict, internals::validate_in_parallel(&Validator::new(), bytes, slice_bytes, objects_per_share));
+    assert_eq!(
+        verdict,
+        internals::validate_in_parallel(&Validator::new(), bytes, slice_bytes, objects_per_share)
+    );
     if direct.is_some() {
         assert_eq!(direct, internals::general_path(bytes));
     }
