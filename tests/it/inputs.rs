@@ -157,3 +157,28 @@ fn records_come_while_the_input_is_still_open() {
     drop(child.stdin.take());
     assert_eq!(child.wait().unwrap().code(), Some(1));
 }
+
+#[test]
+fn long_windows_skipped_frames_and_padding_are_valid_compression() {
+    let document = &generated(1)[0];
+    let mut long = zstd::Encoder::new(Vec::new(), 1).unwrap();
+    long.window_log(28).and_then(|()| long.write_all(document)).unwrap();
+    // pzstd writes the size of each frame before it, in a frame that decoders skip.
+    let frame = zstd::encode_all(&document[..], 1).unwrap();
+    let skipped = [0x184D_2A50, 4, frame.len() as u32].map(u32::to_le_bytes).concat();
+    let zeros = vec![0; 100_000];
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("in/long.json.zst", long.finish().unwrap())
+        .write("in/parallel.json", [skipped, frame].concat())
+        .write(
+            "in/padded.json.gz",
+            [gzip(&document[..50]), vec![0; 7], gzip(&document[50..]), zeros.clone()].concat(),
+        );
+    assert_eq!(sandbox.run("validate in").exits(0).counts(["valid"]), [3]);
+
+    sandbox.write("more.json.gz", [gzip(document), zeros, b"not a member of gzip".to_vec()].concat());
+    assert!(
+        sandbox.run("validate more.json.gz").exits(2).members("finding", "message")[0].contains("damaged")
+    );
+}
