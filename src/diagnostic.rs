@@ -23,7 +23,7 @@ macro_rules! diagnostic_codes {
         }
 
         impl DiagnosticCode {
-            /// Every code: those of SQL and dbt, then those of OpenLineage.
+            /// Every code.
             pub const ALL: &'static [DiagnosticCode] = &[$(Self::$variant),*];
 
             /// The code as documents spell it, such as `AMBIGUOUS_COLUMN`.
@@ -152,6 +152,11 @@ diagnostic_codes! {
     InputUnpaired = "INPUT_UNPAIRED" {
         meaning: "The run read datasets that no event ties to an output, so no edge leaves them.",
         advice: "Count the datasets in the message as used by the job.",
+    }
+    KindChanged = "KIND_CHANGED" {
+        meaning: "The files of the import give one relation several kinds, as when a migration turns a table into \
+            a view. A merge would refuse that, so it has the kind RELATION. Its lineage is all there.",
+        advice: "Nothing, or exclude the files that are out of date.",
     }
 }
 

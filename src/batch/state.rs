@@ -75,6 +75,14 @@ impl StateDirectory {
         Ok(())
     }
 
+    /// Takes back what [`StateDirectory::stage`] was given.
+    #[cfg(feature = "sql")]
+    pub(crate) fn unstage(&self, name: &str) -> io::Result<()> {
+        let path = self.staging.join(name);
+        self.staged_bytes.fetch_sub(path.metadata()?.len(), Ordering::Relaxed);
+        fs::remove_file(path)
+    }
+
     pub(crate) fn staged_bytes(&self) -> u64 {
         self.staged_bytes.load(Ordering::Relaxed)
     }

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "sql")]
 pub mod dbt;
+#[cfg(feature = "sql")]
+pub(crate) mod kinds;
 pub mod openlineage;
 #[cfg(feature = "sql")]
 pub mod sql;

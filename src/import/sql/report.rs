@@ -5,6 +5,7 @@ use std::fmt;
 use super::{Cause, StatementCounts, TargetPattern};
 use crate::document::{Document, InvalidDocument};
 use crate::finding::Finding;
+use crate::import::kinds::{ContestedKinds, KindClaims};
 use crate::limits;
 use crate::parallel::{self, phase};
 use crate::sql::{Catalog, Causes, Engine, Project, Script, ScriptOutput};
@@ -171,6 +172,17 @@ pub(in crate::import) fn analyse_all(
         only_queries += usize::from(has_only_queries);
         documents.push(document);
     }
+    settle_kinds(&mut documents)?;
     let statements = documents.iter().map(|each| each.statements).sum();
     Ok(Analysed { documents, statements, causes: causes.ranked(scripts), only_queries })
+}
+
+fn settle_kinds(documents: &mut [AnalysedDocument]) -> Result<(), (String, InvalidDocument)> {
+    let claims = parallel::map_in_batches(&*documents, |each| KindClaims::in_bytes(each.document.as_bytes()));
+    let contested = ContestedKinds::among(&claims);
+    for (each, _) in documents.iter_mut().zip(&claims).filter(|(_, claims)| contested.concern(claims)) {
+        let settled = Document::parse(contested.settle(each.document.as_bytes().to_vec()));
+        each.document = settled.map_err(|cause| (each.file_name.clone(), cause))?;
+    }
+    Ok(())
 }

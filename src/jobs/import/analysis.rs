@@ -11,6 +11,7 @@ use super::destination::{Destination, PlannedChanges};
 use crate::batch::pieces::Origin;
 use crate::batch::pipeline;
 use crate::finding::Finding;
+use crate::import::kinds::{ContestedKinds, KindClaims};
 use crate::import::{Change, Retirement};
 use crate::jobs::error::Result;
 use crate::jobs::reporter::{Checked, Excerpts, Reporter};
@@ -62,6 +63,7 @@ pub(super) struct StoredUnit {
     pub namespace: String,
     pub name: String,
     digest: Digest,
+    kinds: KindClaims,
 }
 
 impl StoredUnit {
@@ -71,6 +73,7 @@ impl StoredUnit {
             namespace: unit.and_then(|unit| unit.namespace).unwrap_or_default().to_owned(),
             name: unit.and_then(|unit| unit.name).unwrap_or_default().to_owned(),
             digest: Digest::of(bytes),
+            kinds: KindClaims::of(index),
         }
     }
 }
@@ -88,9 +91,9 @@ pub(super) struct Analysis<'a> {
 /// What a worker has done with one script.
 struct StagedScript {
     index: usize,
-    file_name: String,
     /// `None` if the stored document has the same bytes.
     change: Option<Change>,
+    kinds: KindClaims,
     checked: Checked,
     statements: StatementCounts,
     causes: Causes,
@@ -111,34 +114,36 @@ impl Analysis<'_> {
         let (project, pending) = Project::settle(self.engine, self.scripts, self.catalog);
 
         let excerpts = reporter.excerpts;
+        let stage_document = |file_name: &str, document: &[u8]| {
+            let change = match stored.get(file_name) {
+                None => Change::Added,
+                Some(old) if old.digest == Digest::of(document) => return Ok(None),
+                Some(_) => Change::Replaced,
+            };
+            destination.stage(file_name, document).map(|()| Some(change))
+        };
         let stage = |pending: PendingScript| {
             let index = pending.index;
             let script = &self.scripts[index];
             let ScriptFiles { input, encoding_guess, file_name } = &self.files[index];
             let ScriptOutput { document, mut verdict, statements, causes, only_queries } =
                 project.import(pending);
-            let change = match stored.get(file_name) {
-                None => Some(Change::Added),
-                Some(old) if old.digest == Digest::of(&document) => None,
-                Some(_) => Some(Change::Replaced),
-            };
-            if change.is_some() {
-                destination.stage(file_name, &document)?;
-            }
+            let change = stage_document(file_name, &document)?;
             verdict.findings.splice(..0, encoding_guess.clone());
             let checked =
                 Checked::new(Origin::file(input), verdict).in_bytes(script.text.as_bytes(), excerpts);
             Ok(StagedScript {
                 index,
-                file_name: file_name.clone(),
                 change,
+                kinds: KindClaims::in_bytes(&document),
                 checked,
                 statements,
                 causes,
                 only_queries,
             })
         };
-        let mut planned = PlannedChanges::default();
+        let mut changes = Vec::new();
+        let mut kinds = Vec::new();
         let mut statements = StatementCounts::default();
         let mut causes = Causes::default();
         let mut only_queries = 0;
@@ -147,10 +152,8 @@ impl Analysis<'_> {
             statements += staged.statements;
             causes.absorb(staged.index, staged.causes);
             only_queries += usize::from(staged.only_queries);
-            match staged.change {
-                Some(change) => planned.written.push((staged.file_name, change)),
-                None => planned.unchanged += 1,
-            }
+            changes.push(staged.change);
+            kinds.push(staged.kinds);
             reporter.meter.advance(staged.checked.bytes);
             reporter.add(staged.checked)
         };
@@ -162,12 +165,33 @@ impl Analysis<'_> {
             )
         })?;
 
+        let mut planned = PlannedChanges::default();
+        let mut remaining = destination.kinds_beside(self.file_prefix)?;
         let current: HashSet<&String> = self.files.iter().map(|files| &files.file_name).collect();
-        for (file_name, unit) in &stored {
-            if !current.contains(file_name)
-                && let Some(reason) = retirement(file_name, unit)
-            {
-                planned.retired.push((file_name.clone(), reason));
+        for (file_name, unit) in stored.iter().filter(|(file_name, _)| !current.contains(file_name)) {
+            match retirement(file_name, unit) {
+                Some(reason) => planned.retired.push((file_name.clone(), reason)),
+                None => remaining.push(unit.kinds.clone()),
+            }
+        }
+
+        // Kinds are known only once all documents are made. The few that disagree are made again.
+        let contested = ContestedKinds::among(kinds.iter().chain(&remaining));
+        let concerned = changes.iter_mut().enumerate().filter(|(index, _)| contested.concern(&kinds[*index]));
+        let stage_again = |(index, change): (usize, &mut Option<Change>)| {
+            let file_name = &self.files[index].file_name;
+            if change.is_some() {
+                destination.unstage(file_name)?;
+            }
+            let document = contested.settle(project.import(PendingScript::anew(index)).document);
+            stage_document(file_name, &document).map(|settled| *change = settled)
+        };
+        parallel::map(concerned, stage_again).into_iter().collect::<Result<()>>()?;
+
+        for (files, change) in self.files.iter().zip(changes) {
+            match change {
+                Some(change) => planned.written.push((files.file_name.clone(), change)),
+                None => planned.unchanged += 1,
             }
         }
         let changes = destination.commit(&planned, reporter)?;

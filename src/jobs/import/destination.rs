@@ -79,6 +79,24 @@ impl<'d> Destination<'d> {
         Ok(stored)
     }
 
+    /// The kinds in the documents that the other importers of SQL have stored. Those report any that is damaged.
+    #[cfg(feature = "sql")]
+    pub(super) fn kinds_beside(&self, own_prefix: &str) -> Result<Vec<crate::import::kinds::KindClaims>> {
+        use crate::import::kinds::KindClaims;
+        use crate::import::{dbt, sql};
+        let others = [sql::FILE_PREFIX, dbt::FILE_PREFIX].into_iter().filter(|&prefix| prefix != own_prefix);
+        let mut names = self.state.names().map_err(Error::cannot_write(self.path))?;
+        names.retain(|name| others.clone().any(|prefix| is_file_name(prefix, name)));
+        let claims = |name: &String| self.load(name, &|index, _| KindClaims::of(index)).unwrap_or_default();
+        Ok(parallel::map_in_batches(&names, claims))
+    }
+
+    /// Takes back what [`Destination::stage`] was given.
+    #[cfg(feature = "sql")]
+    pub(super) fn unstage(&self, name: &str) -> Result<()> {
+        self.state.unstage(name).map_err(Error::cannot_write(self.path))
+    }
+
     fn load<T>(
         &self,
         name: &str,

@@ -50,6 +50,13 @@ pub(crate) struct PendingScript {
     output: Option<ScriptOutput>,
 }
 
+impl PendingScript {
+    /// For a script that has been imported once already.
+    pub(crate) fn anew(index: usize) -> Self {
+        Self { index, output: None }
+    }
+}
+
 /// What the last analysis of a script gave, beside its record.
 #[derive(Default)]
 struct ScriptResult {

@@ -89,3 +89,32 @@ fn a_file_that_no_other_waits_for_is_not_held_to_the_limit() {
     let counts = importer("postgres").import(scripts).unwrap().statements;
     assert_eq!([counts.complete, counts.partial], [222, 0]);
 }
+
+#[test]
+fn a_table_that_becomes_a_view_still_merges() {
+    let texts =
+        ["CREATE TABLE t (a int); CREATE TABLE u (a int)", "DROP TABLE t; CREATE VIEW t AS SELECT a FROM u"];
+    let documents = import(importer("postgres"), texts);
+    assert_says(&documents[0], "KIND_CHANGED", "t has the kind TABLE here");
+    assert_says(&documents[1], "KIND_CHANGED", "t has the kind VIEW here");
+    let merged = crate::support::parse(crate::support::merger().merge(&documents).unwrap().document);
+    let relations = crate::support::list(&merged["endpoints"]).iter().filter(|each| each["kind"] != "COLUMN");
+    assert_eq!(relations.map(|each| &each["kind"]).collect::<Vec<_>>(), ["RELATION", "TABLE"]);
+}
+
+#[test]
+fn a_directory_merges_whichever_import_turns_its_table_into_a_view() {
+    for second in ["sql", "sql/V2__view.sql --root sql"] {
+        let sandbox = crate::support::Sandbox::new();
+        let import =
+            |input| sandbox.run(&format!("import sql {input} -o lineage --dialect postgres")).exits(0);
+        sandbox.write("sql/V1__table.sql", "CREATE TABLE t AS SELECT a FROM old");
+        import("sql");
+        sandbox.run("merge lineage --output yesterday.json").exits(0);
+        sandbox.write("sql/V2__view.sql", "DROP TABLE t; CREATE VIEW t AS SELECT a FROM new");
+        import(second);
+        sandbox.run("merge yesterday.json lineage --output tonight.json").exits(0);
+        assert_eq!(import(second).counts(["added", "replaced", "outputBytes"]), [0; 3]);
+        assert_eq!(sandbox.run("export edges tonight.json").members("edge", "source"), ["new", "old"]);
+    }
+}
