@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from reference import suite
-from reference.merge import PRODUCER, merge
+from reference.merge import PRODUCER, Options, merge
 from reference.strict_json import ReadError
 from reference.targets import Command, Reference
 from reference.validate import load, validate
@@ -27,6 +27,7 @@ def parse_arguments() -> argparse.Namespace:
     merging.add_argument("files", type=Path, nargs="+", metavar="FILE")
     merging.add_argument("--created-at", metavar="TIME")
     merging.add_argument("--keep-going", action="store_true")
+    merging.add_argument("--supersede", action="store_true")
     merging.add_argument("--producer-version", metavar="VERSION", default=PRODUCER["version"])
     return parser.parse_args()
 
@@ -41,7 +42,8 @@ def print_codes(path: Path) -> int:
 def print_merge(arguments: argparse.Namespace) -> int:
     producer = PRODUCER | {"version": arguments.producer_version}
     documents = [load(path) for path in arguments.files]
-    outcome = merge(documents, arguments.created_at, arguments.keep_going, producer)
+    options = Options(arguments.created_at, arguments.keep_going, arguments.supersede)
+    outcome = merge(documents, options, producer)
     if outcome.output is None:
         print(json.dumps(sorted(outcome.refusal)))
         return 1

@@ -63,7 +63,7 @@ pub use document::Document;
 pub use finding::Finding;
 pub use merge::{
     Conflict, InvalidInput, InvalidTime, LedgerEntry, MergeOptions, MergeOutcome, MergeReport, Merged,
-    Merger, Refusal,
+    Merger, OutdatedUnit, Refusal,
 };
 pub use model::{Link, Node, NodeColumn};
 pub use registry::codes::{Code, Stage};

@@ -1,5 +1,8 @@
 //! Every limit on size, depth and work. `docs/limits.md` states them for users.
 
+/// How many inputs of a conflict its finding lists, as log systems cut long lines. The rest get a record each.
+pub(crate) const FILES_PER_RECORD: usize = 20;
+
 /// The largest document, after decompression. It keeps positions within `u32` and inputs within
 /// what simd-json reads.
 pub(crate) const DOCUMENT_BYTES: u64 = 2 << 30;

@@ -9,6 +9,7 @@ from .merge_keys import Input
 from .registry import VERSIONS
 from .schema_stage import version_key
 from .strict_json import Json, read, write
+from .supersede import outdated_units, without
 from .validate import validate
 
 PRODUCER = {"name": "sqllr-batch", "version": "0.1.0"}
@@ -25,31 +26,51 @@ class Outcome:
     refusal: set[str] = field(default_factory=set)
     ledger: list[Json] = field(default_factory=list)
     set_aside: dict[int, str] = field(default_factory=dict)
+    superseded: list[Json] = field(default_factory=list)
+    warnings: set[str] = field(default_factory=set)
 
 
-def merge(
-    documents: list[bytes], created_at: str | None = None, keep_going: bool = False, producer: Json = PRODUCER
-) -> Outcome:
+@dataclass(frozen=True)
+class Options:
+    created_at: str | None = None
+    keep_going: bool = False
+    supersede: bool = False
+
+
+def merge(documents: list[bytes], options: Options, producer: Json = PRODUCER) -> Outcome:
     faults = {number: codes for number, data in enumerate(documents) if (codes := validate(data))}
     inputs = [Input(number, read(data)) for number, data in enumerate(documents) if number not in faults]
     refusal = {code for codes in faults.values() for code in codes}
     set_aside = {}
-    if keep_going:
-        set_aside = {number: min(codes) for number, codes in faults.items()} | conflicted_inputs(inputs)
-        inputs = [each for each in inputs if each.number not in set_aside]
+    if options.keep_going:
+        set_aside = {number: min(codes) for number, codes in faults.items()}
+        while found := conflicted_inputs(as_merged(inputs, options)):
+            set_aside |= found
+            inputs = [each for each in inputs if each.number not in found]
         refusal = set() if inputs else refusal | set(set_aside.values())
     elif not refusal:
-        refusal = {code for code, find in CONFLICTS.items() if find(inputs)}
+        refusal = {code for code, find in CONFLICTS.items() if find(as_merged(inputs, options))}
     if refusal:
         return Outcome(refusal=refusal, set_aside=set_aside)
 
-    header = merged_header(inputs, producer, created_at)
-    objects = gather(inputs)
+    header = merged_header(inputs, producer, options.created_at)
+    objects = gather(as_merged(inputs, options))
     sections = numbered_sections(objects, header["modules"])
     output = write({"specVersion": VERSIONS["specVersion"], "header": header, **sections})
     if validate(output):
         return Outcome(refusal={"MERGE_INVALID_RESULT"}, set_aside=set_aside)
-    return Outcome(output, ledger=ledger(objects), set_aside=set_aside)
+    outcome = Outcome(output, ledger=ledger(objects), set_aside=set_aside)
+    for each, unit, later in outdated_units(inputs):
+        if options.supersede:
+            outcome.superseded.append({"input": each.number, "id": unit["id"], "by": later})
+        else:
+            outcome.warnings.add("MERGE_OUTDATED_UNIT")
+    return outcome
+
+
+def as_merged(inputs: list[Input], options: Options) -> list[Input]:
+    outdated = {unit for _, unit, _ in outdated_units(inputs)} if options.supersede else set()
+    return [without(each, outdated.intersection(each.index.items)) for each in inputs]
 
 
 def kind_conflicts(inputs: list[Input]) -> set[int]:

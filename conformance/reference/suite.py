@@ -10,7 +10,7 @@ from pathlib import Path
 from . import cases
 from .identity_stage import identity_array, make_id
 from .index import Index
-from .merge import PRODUCER
+from .merge import PRODUCER, Options
 from .registry import DIALECTS, STAGE_OF, load
 from .sources import Sources
 from .strict_json import Json, canonical, read, write
@@ -54,7 +54,7 @@ def vectors(kind: str) -> list[Json]:
 
 def check_coverage() -> None:
     named = cases.manifests("cases") + cases.manifests("merges")
-    tested = {code for _, case in named for code in case["codes"]}
+    tested = {code for _, case in named for code in case["codes"] + case.get("warnings", [])}
     registered = {code for code, stage in STAGE_OF.items() if stage != "IMPORT"}
     expect("codes without a case", set(), registered - tested)
     expect(
@@ -77,11 +77,14 @@ def check_merge(target: Target, case: Json) -> None:
         paths = [Path(scratch, f"{number}.json") for number in range(len(case["inputs"]))]
         for path, description in zip(paths, case["inputs"], strict=True):
             path.write_bytes(cases.input_bytes(description))
-        outcome = target.merge(paths, case.get("createdAt"), case.get("keepGoing", False))
+        options = Options(case.get("createdAt"), case.get("keepGoing", False), case.get("supersede", False))
+        outcome = target.merge(paths, options)
     expect("refusal", case["codes"], sorted(outcome.refusal))
     set_aside = [{"input": number, "code": code} for number, code in sorted(outcome.set_aside.items())]
     expect("set aside", case.get("setAside", []), set_aside)
     expect("ledger", case.get("ledger", []), outcome.ledger)
+    expect("superseded", case.get("superseded", []), outcome.superseded)
+    expect("warnings", case.get("warnings", []), sorted(outcome.warnings))
     expect("an output", "output" in case, outcome.output is not None)
     if outcome.output is not None:
         expected = (cases.SUITE / "merges" / case["output"]).read_bytes().decode()

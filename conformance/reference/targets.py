@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 from typing import Protocol
 
-from .merge import Outcome, merge
+from .merge import Options, Outcome, merge
 from .registry import STAGE_OF
 from .sources import Sources
 from .strict_json import Json, ReadError, digest
@@ -27,7 +27,7 @@ def expect(what: str, expected: object, actual: object) -> None:
 class Target(Protocol):
     def validate(self, path: Path, sources: Sources) -> set[str]: ...
 
-    def merge(self, paths: list[Path], created_at: str | None, keep_going: bool) -> Outcome: ...
+    def merge(self, paths: list[Path], options: Options) -> Outcome: ...
 
 
 class Reference:
@@ -37,8 +37,8 @@ class Reference:
         except ReadError as error:
             return {error.code}
 
-    def merge(self, paths: list[Path], created_at: str | None, keep_going: bool) -> Outcome:
-        return merge([load(path) for path in paths], created_at, keep_going)
+    def merge(self, paths: list[Path], options: Options) -> Outcome:
+        return merge([load(path) for path in paths], options)
 
 
 class Command:
@@ -58,12 +58,14 @@ class Command:
         expect("exit status", 2 if "INPUT_UNREADABLE" in codes else 1 if codes else 0, status)
         return codes
 
-    def merge(self, paths: list[Path], created_at: str | None, keep_going: bool) -> Outcome:
+    def merge(self, paths: list[Path], options: Options) -> Outcome:
         files, output = [str(path) for path in paths], paths[0].with_name("merged.json")
         arguments = ["merge", *files, "--output", str(output)]
-        if created_at:
-            arguments += ["--created-at", created_at]
-        if keep_going:
+        if options.created_at:
+            arguments += ["--created-at", options.created_at]
+        if options.supersede:
+            arguments.append("--supersede")
+        if options.keep_going:
             arguments.append("--keep-going")
         status, records = self.run(arguments)
         set_aside = {files.index(each["file"]): each["code"] for each in of_type(records, "set-aside")}
@@ -79,7 +81,14 @@ class Command:
             {name: each[name] for name in ("id", "name", "from", "to")} | {"input": files.index(each["file"])}
             for each in of_type(records, "ledger")
         ]
-        return Outcome(output.read_bytes(), ledger=ledger, set_aside=set_aside)
+        superseded = [
+            {"input": files.index(each["file"]), "id": each["id"], "by": files.index(each["by"])}
+            for each in of_type(records, "superseded")
+        ]
+        warnings = finding_codes(records, "warning")
+        return Outcome(
+            output.read_bytes(), ledger=ledger, set_aside=set_aside, superseded=superseded, warnings=warnings
+        )
 
     def run(self, arguments: list[str]) -> tuple[int, list[Json]]:
         command = [*self.command, *arguments, "--format", "ndjson"]
@@ -94,8 +103,8 @@ def of_type(records: list[Json], name: str) -> list[Json]:
     return [record for record in records if record["type"] == name]
 
 
-def finding_codes(records: list[Json]) -> set[str]:
-    findings = of_type(records, "finding")
+def finding_codes(records: list[Json], severity: str = "error") -> set[str]:
+    findings = [each for each in of_type(records, "finding") if each.get("severity", "error") == severity]
     for finding in findings:
         expect(f"stage of {finding['code']}", STAGE_OF.get(finding["code"]), finding["stage"])
     return {finding["code"] for finding in findings}

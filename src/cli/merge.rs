@@ -14,7 +14,8 @@ use super::{process, requiring};
 #[command(after_help = "\
 Examples:
   sqllr-batch merge lineage --output warehouse.json
-  sqllr-batch merge lineage --output parts --split-size 16MB --keep-going")]
+  sqllr-batch merge lineage --output parts --split-size 16MB --keep-going
+  sqllr-batch merge yesterday.json lineage --output today.json --supersede")]
 pub(super) struct Arguments {
     #[command(flatten)]
     inputs: InputArguments,
@@ -27,6 +28,9 @@ pub(super) struct Arguments {
     /// Set invalid and conflicting inputs aside, and merge the rest
     #[arg(long)]
     keep_going: bool,
+    /// Keep only the revision of a named unit that is in the latest input; give the inputs oldest first
+    #[arg(long)]
+    supersede: bool,
     /// Write parts of at most this size, such as 16MB or 1GiB; a larger unit gets a part to itself
     #[arg(long, value_name = "SIZE", value_parser = part_size)]
     split_size: Option<u64>,
@@ -59,10 +63,15 @@ pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
         merger = merger.created_at(time)?;
     }
     ensure!(arguments.output != *"-", "--output needs a file: standard output carries the records");
-    let mut job = Merge::new(arguments.inputs.into_inputs()?, arguments.output).merger(merger);
+    let mut options = MergeOptions::new();
     if arguments.keep_going {
-        job = job.options(MergeOptions::new().keep_going());
+        options = options.keep_going();
     }
+    if arguments.supersede {
+        options = options.supersede();
+    }
+    let mut job =
+        Merge::new(arguments.inputs.into_inputs()?, arguments.output).merger(merger).options(options);
     if let Some(bytes) = arguments.split_size {
         process::free_large_blocks_at_once();
         job = job.split_size(bytes);

@@ -10,6 +10,7 @@ use crate::batch::pieces::Origin;
 use crate::diagnostic::DiagnosticCode;
 use crate::finding::Finding;
 use crate::import::{Change, Retirement};
+use crate::limits::FILES_PER_RECORD;
 use crate::registry::codes::Code;
 
 /// Something that a job found or did. A `line` is that of a document in a file of one document a line.
@@ -58,6 +59,40 @@ pub enum Record {
         /// The finding that is the reason.
         #[serde(serialize_with = "as_text")]
         code: Code,
+    },
+    /// A document takes part in a conflict whose finding has too many files to serialize them all.
+    #[non_exhaustive]
+    Conflicting {
+        /// Where it is.
+        #[serde(serialize_with = "path_as_text")]
+        file: PathBuf,
+        /// Its line.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        line: Option<u64>,
+        /// The code of the finding.
+        #[serde(serialize_with = "as_text")]
+        code: Code,
+        /// The unit or relation that the conflict is about.
+        name: String,
+    },
+    /// A merge left out a unit, as a later input has another revision of it.
+    #[non_exhaustive]
+    Superseded {
+        /// Where it is.
+        #[serde(serialize_with = "path_as_text")]
+        file: PathBuf,
+        /// Its line.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        line: Option<u64>,
+        /// The id of the unit.
+        id: String,
+        /// Its namespace.
+        namespace: String,
+        /// Its name.
+        name: String,
+        /// The input with the latest revision.
+        #[serde(serialize_with = "path_as_text")]
+        by: PathBuf,
     },
     /// A file was rewritten in canonical form.
     #[non_exhaustive]
@@ -111,7 +146,7 @@ pub struct FindingRecord {
     pub file: PathBuf,
     /// Its line and column count from the start of the file, also where that holds many documents.
     pub finding: Finding,
-    /// For a conflict in a merge, every input that takes part.
+    /// For a conflict in a merge, every input that takes part. Only the first 20 are serialized.
     pub files: Vec<PathBuf>,
     /// The text around its place, if the sink asks for that. It is not serialized.
     pub excerpt: Option<Excerpt>,
@@ -185,6 +220,8 @@ struct PublishedFinding<'r> {
     column: Option<u64>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     files: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    omitted_files: Option<usize>,
 }
 
 impl Serialize for FindingRecord {
@@ -201,7 +238,8 @@ impl Serialize for FindingRecord {
             schema_pointer: finding.schema_pointer.as_deref(),
             line: finding.line,
             column: finding.column,
-            files: self.files.iter().map(|file| display(file)).collect(),
+            files: self.files.iter().take(FILES_PER_RECORD).map(|file| display(file)).collect(),
+            omitted_files: self.files.len().checked_sub(FILES_PER_RECORD).filter(|&count| count > 0),
         };
         published.serialize(serializer)
     }

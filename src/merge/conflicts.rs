@@ -51,37 +51,37 @@ impl<I: MergeInputs + ?Sized> MergePlan<'_, I> {
     pub(super) fn find_conflicts(
         &mut self,
         options: &MergeOptions,
-        report: &mut MergeReport,
-    ) -> Result<(), MergeFailure> {
+        set_aside: &mut BTreeMap<usize, Code>,
+    ) -> Result<Vec<Conflict>, MergeFailure> {
         let mut unchecked = SharedUnits::default();
         for (key, entry) in self.survey.units.iter().filter(|(_, entry)| !entry.other_holders.is_empty()) {
             unchecked.insert(key, [&entry.other_holders[..], &[entry.carrier]].concat());
         }
-        report.conflicts = self.kind_conflicts()?;
+        let mut conflicts = self.kind_conflicts()?;
         if !options.keeps_going {
             self.rank_holders(&mut unchecked);
-            report.conflicts.extend(self.unit_conflicts(&unchecked)?);
-            return Ok(());
+            conflicts.extend(self.unit_conflicts(&unchecked)?);
+            return Ok(conflicts);
         }
 
         // A unit that has been checked waits under its carrier, as it must be checked again if that leaves.
         let mut checked_by_carrier: HashMap<u32, SharedUnits> = HashMap::default();
         let mut handled_conflicts = 0;
         loop {
-            for conflict in &report.conflicts[handled_conflicts..] {
+            for conflict in &conflicts[handled_conflicts..] {
                 for &input in &conflict.inputs {
                     self.kept[input] = None;
-                    report.set_aside.entry(input).or_insert(conflict.code);
+                    set_aside.entry(input).or_insert(conflict.code);
                     unchecked.extend(checked_by_carrier.remove(&(input as u32)).unwrap_or_default());
                 }
             }
-            handled_conflicts = report.conflicts.len();
+            handled_conflicts = conflicts.len();
             self.rank_holders(&mut unchecked);
             let new_conflicts = self.unit_conflicts(&unchecked)?;
             if new_conflicts.is_empty() {
-                return Ok(());
+                return Ok(conflicts);
             }
-            report.conflicts.extend(new_conflicts);
+            conflicts.extend(new_conflicts);
             for (key, holders) in std::mem::take(&mut unchecked) {
                 checked_by_carrier.entry(holders[0].input).or_default().insert(key, holders);
             }

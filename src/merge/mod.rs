@@ -8,6 +8,8 @@ mod conflicts;
 mod driver;
 mod outcome;
 mod plan;
+mod prune;
+mod revisions;
 mod single;
 mod spellings;
 mod split;
@@ -23,7 +25,8 @@ use driver::InMemory;
 pub(crate) use driver::{MergeDriver, MergeInputs, RenderedDocument, ResultStore, Stop};
 pub(crate) use outcome::MergeFailure;
 pub use outcome::{
-    Conflict, InvalidInput, InvalidTime, LedgerEntry, MergeOutcome, MergeReport, Merged, Refusal,
+    Conflict, InvalidInput, InvalidTime, LedgerEntry, MergeOutcome, MergeReport, Merged, OutdatedUnit,
+    Refusal,
 };
 pub(crate) use split::PartKey;
 use survey::TreeShape;
@@ -32,6 +35,7 @@ use survey::TreeShape;
 #[derive(Clone, Debug, Default)]
 pub struct MergeOptions {
     keeps_going: bool,
+    pub(crate) supersedes: bool,
 }
 
 impl MergeOptions {
@@ -44,6 +48,14 @@ impl MergeOptions {
     #[must_use]
     pub fn keep_going(mut self) -> Self {
         self.keeps_going = true;
+        self
+    }
+
+    /// Leaves out each NAMED unit of which a later input has another revision, and what only such units need.
+    /// [`MergeReport::outdated`] lists them.
+    #[must_use]
+    pub fn supersede(mut self) -> Self {
+        self.supersedes = true;
         self
     }
 }

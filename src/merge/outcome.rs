@@ -8,7 +8,7 @@ use super::Stop;
 use crate::finding::Finding;
 use crate::json::Quoted;
 use crate::limits;
-use crate::model::Digest;
+use crate::model::{Digest, Id};
 use crate::registry::codes::Code;
 use crate::validate::Verdict;
 
@@ -48,6 +48,25 @@ pub struct MergeReport {
     pub ledger: Vec<LedgerEntry>,
     /// The size of all inputs together, valid or not.
     pub bytes_read: u64,
+    /// The units of which a later input has another revision, in the order of the inputs. The result has
+    /// them too, unless the options say [`supersede`](super::MergeOptions::supersede).
+    pub outdated: Vec<OutdatedUnit>,
+}
+
+/// A NAMED unit of which a later input has another revision.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct OutdatedUnit {
+    /// The index of the input that has it.
+    pub input: usize,
+    /// The index of the input that has the latest revision.
+    pub later_input: usize,
+    /// The unit's id.
+    pub id: Id,
+    /// Its namespace.
+    pub namespace: String,
+    /// Its name.
+    pub name: String,
 }
 
 /// The result of [`Merger::merge`](super::Merger::merge).

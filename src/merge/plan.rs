@@ -8,9 +8,11 @@ use foldhash::HashMap;
 use foldhash::quality::RandomState;
 
 use super::outcome::*;
+use super::prune::prune;
+use super::revisions::{Revision, Superseded};
 use super::survey::{self, Leaf, Survey, UnitEntry};
 use super::view::InputView;
-use super::{MergeDriver, MergeInputs, Merger};
+use super::{MergeDriver, MergeInputs, MergeOptions, Merger};
 use crate::finding::Finding;
 use crate::model::render::{Refs, Render};
 use crate::model::*;
@@ -39,6 +41,7 @@ pub(super) struct KeptInput {
 #[derive(Default)]
 struct FirstPass {
     survey: Leaf,
+    revisions: Vec<Revision>,
     kept: Vec<Option<KeptInput>>,
     invalid: Vec<InvalidInput>,
     bytes_read: u64,
@@ -54,7 +57,11 @@ impl FirstPass {
     ) {
         let examine = |bytes: &[u8]| {
             self.bytes_read += bytes.len() as u64;
-            let survey = |index: &Index<'_, '_>| self.survey.add(&InputView::new(index, input, leaf), layout);
+            let survey = |index: &Index<'_, '_>| {
+                let view = InputView::new(index, input, leaf);
+                self.survey.add(&view, layout);
+                Revision::add_all(&view, &mut self.revisions);
+            };
             let (verdict, _) = driver.merger.validator.check(bytes, survey);
             if !verdict.is_valid() {
                 return Err(verdict);
@@ -92,6 +99,7 @@ pub(super) struct MergePlan<'p, I: ?Sized> {
     pub kept: Vec<Option<KeptInput>>,
     /// The texts of the units that only some inputs embed.
     texts: HashMap<Id, String>,
+    superseded: Superseded,
     fingerprints: RandomState,
 }
 
@@ -113,7 +121,9 @@ impl<'p, I: MergeInputs + ?Sized> MergePlan<'p, I> {
         });
         let mut surveys = Vec::with_capacity(leaves.len());
         let mut kept = Vec::with_capacity(inputs.count());
+        let mut revisions = Vec::new();
         for pass in passes {
+            revisions.extend(pass.revisions);
             surveys.push(pass.survey);
             kept.extend(pass.kept);
             report.invalid.extend(pass.invalid);
@@ -127,20 +137,48 @@ impl<'p, I: MergeInputs + ?Sized> MergePlan<'p, I> {
         }
 
         let survey = phase("unite the surveys", || Survey::unite(surveys));
-        let mut plan = Self { merger, inputs, survey, leaves, kept, texts: HashMap::default(), fingerprints };
-        phase("find conflicts", || plan.find_conflicts(options, report))?;
-        if !report.conflicts.is_empty() {
-            if !options.keeps_going {
-                return Err(MergeFailure::Inputs);
-            }
-            plan.survey_again(layout)?;
-        }
+        let (texts, superseded) = Default::default();
+        let mut plan = Self { merger, inputs, survey, leaves, kept, texts, superseded, fingerprints };
+        report.outdated = phase("find conflicts", || plan.settle(&revisions, layout, options, report))?;
         if plan.kept_inputs().next().is_none() {
             return Err(MergeFailure::Inputs);
         }
         plan.texts = plan.gather_texts()?;
         report.digests = plan.kept_inputs().map(|(input, kept)| (input, kept.digest)).collect();
         Ok(plan)
+    }
+
+    /// Finds the outdated units, which it gives, and the conflicts. The survey then has only what is merged.
+    fn settle(
+        &mut self,
+        revisions: &[Revision],
+        layout: Layout,
+        options: &MergeOptions,
+        report: &mut MergeReport,
+    ) -> Result<Vec<OutdatedUnit>, MergeFailure> {
+        // An input that is set aside supersedes nothing, so each round of conflicts starts afresh.
+        loop {
+            let is_repeated = !report.conflicts.is_empty();
+            self.superseded = Superseded::default();
+            let (outdated, superseded) = self.find_outdated(revisions)?;
+            if options.supersedes {
+                self.superseded = superseded;
+            }
+            if is_repeated || !self.superseded.inputs.is_empty() {
+                self.survey_again(layout)?;
+            }
+            if is_repeated && !options.supersedes {
+                return Ok(outdated);
+            }
+            let conflicts = self.find_conflicts(options, &mut report.set_aside)?;
+            if conflicts.is_empty() {
+                return Ok(outdated);
+            }
+            report.conflicts.extend(conflicts);
+            if !options.keeps_going {
+                return Err(MergeFailure::Inputs);
+            }
+        }
     }
 
     /// Surveys the inputs that are left, so that nothing of the others stays in the result.
@@ -157,7 +195,7 @@ impl<'p, I: MergeInputs + ?Sized> MergePlan<'p, I> {
         Ok(())
     }
 
-    /// Reads a valid input again, and checks that it has not changed.
+    /// Reads a valid input again, and checks that it has not changed. Superseded units are left out of it.
     pub(super) fn revisit<T>(
         &self,
         input: usize,
@@ -168,7 +206,14 @@ impl<'p, I: MergeInputs + ?Sized> MergePlan<'p, I> {
                 return None;
             }
             let leaf = self.leaves.partition_point(|inputs| inputs.end <= input);
-            with_decoded(bytes, |index| then(&InputView::new(index, input, leaf)))
+            with_decoded(bytes, |index| {
+                let view = InputView::new(index, input, leaf);
+                if !self.superseded.inputs.contains(&(input as u32)) {
+                    return then(&view);
+                }
+                let pruned = prune(&view, &self.superseded.unit_keys);
+                then(&InputView::new(&Index::new(&pruned), input, leaf))
+            })
         };
         let finding = match self.inputs.read(input, unless_changed) {
             Ok(Some(result)) => return Ok(result),

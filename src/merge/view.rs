@@ -58,6 +58,34 @@ impl<'v, 'd, 'a> InputView<'v, 'd, 'a> {
         self.index.find::<Unit>(self.index.declaring_unit(endpoint)??.reference)
     }
 
+    /// Calls `visit` with each reference of an object that may name a context, an endpoint or a fact.
+    #[inline]
+    pub(super) fn shared_references(&self, position: usize, mut visit: impl FnMut(Ref)) {
+        let index = self.index;
+        let document = index.document;
+        let (section, at) = index.at_position(position);
+        match section {
+            Section::Contexts | Section::Statements | Section::Diagnostics => {}
+            Section::Units => visit(document.units[at].context),
+            Section::Scopes => {
+                for item in document.scopes[at].from_items {
+                    visit(item.source);
+                }
+            }
+            Section::Endpoints => document.endpoints[at].owner().into_iter().for_each(visit),
+            Section::Facts => {
+                [document.facts[at].source, document.facts[at].target].into_iter().for_each(visit)
+            }
+            Section::Occurrences => visit(document.occurrences[at].fact),
+            Section::Writes => visit(document.writes[at].target),
+            Section::Nodes => {
+                let node = &document.nodes[at];
+                node.columns.iter().filter_map(|column| column.endpoint).chain(node.relation).for_each(visit);
+            }
+            Section::Annotations => visit(document.annotations[at].subject),
+        }
+    }
+
     /// What stands for an object wherever it is referred to. For one that no unit owns, it is also
     /// what the object merges by.
     #[inline]

@@ -133,6 +133,7 @@ finding_codes! {
     ImportDbtNotCompiled = "IMPORT_DBT_NOT_COMPILED",
     ImportEncodingGuessed = "IMPORT_ENCODING_GUESSED",
     ImportPatternUnmatched = "IMPORT_PATTERN_UNMATCHED",
+    MergeOutdatedUnit = "MERGE_OUTDATED_UNIT",
 }
 
 impl Code {

@@ -111,7 +111,7 @@ fn expected_output(case: &Value) -> Option<String> {
 
 #[test]
 fn merge_cases_in_the_library() {
-    for case in merge_cases().iter().filter(|case| case["keepGoing"] != true) {
+    for case in merge_cases().iter().filter(|case| case["keepGoing"] != true && case["supersede"] != true) {
         let mut merger = Merger::new("sqllr-batch", env!("CARGO_PKG_VERSION"));
         if let Some(time) = case["createdAt"].as_str() {
             merger = merger.created_at(time).unwrap();
@@ -158,7 +158,12 @@ fn merge_cases_in_the_command() {
         if case["keepGoing"] == true {
             command += " --keep-going";
         }
+        if case["supersede"] == true {
+            command += " --supersede";
+        }
         let run = sandbox.run(&command);
+        let superseded: Vec<_> = list(&case["superseded"]).iter().map(|each| text(&each["id"])).collect();
+        assert_eq!(run.members("superseded", "id"), superseded, "{}", case["name"]);
         let set_aside = list(&case["setAside"]).iter().map(|each| {
             let file = format!("in/{:03}.json", each["input"].as_u64().unwrap());
             json!({"type": "set-aside", "file": file, "code": each["code"]})

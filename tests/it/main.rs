@@ -23,6 +23,7 @@ mod merge_job;
 mod merge_laws;
 mod merge_parts;
 mod merge_passes;
+mod merge_supersede;
 mod nightly;
 mod other_schemas;
 mod outside_suites;

@@ -48,6 +48,10 @@ impl<'o> Page<'o> {
             Record::SetAside { file, line, code, .. } => {
                 self.note("set aside", &format!("{} for {code}", place(file, *line, None)));
             }
+            Record::Superseded { namespace, name, file, by, .. } => {
+                let (file, by) = (display_path(file), display_path(by));
+                self.note("superseded", &format!("{namespace}:{name} in {file}, by {by}"));
+            }
             Record::Formatted { file, .. } => self.note("formatted", &display_path(file)),
             Record::Unformatted { file, .. } => self.note("would change", &display_path(file)),
             Record::Hint { message, .. } => self.note("hint", message),

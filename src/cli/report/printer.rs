@@ -120,6 +120,7 @@ impl Sink for Printer {
             record,
             Record::Input { .. }
                 | Record::Ledger { .. }
+                | Record::Conflicting { .. }
                 | Record::Formatted { .. }
                 | Record::Written { .. }
                 | Record::Hint { .. }

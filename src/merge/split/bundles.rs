@@ -23,7 +23,13 @@ impl<'s> Bundles<'s> {
     }
 
     /// `last_bundle` has for each position the number, from 1, of the last bundle that took it.
-    fn add(&mut self, index: &Index<'_, '_>, objects: &[u32], strays: &'s [Stray], last_bundle: &mut [u32]) {
+    fn add(
+        &mut self,
+        view: &InputView<'_, '_, '_>,
+        objects: &[u32],
+        strays: &'s [Stray],
+        last_bundle: &mut [u32],
+    ) {
         let number = self.list.len() as u32 + 1;
         let start = self.positions.len();
         let mut take = |positions: &mut Vec<u32>, position: usize| {
@@ -36,8 +42,8 @@ impl<'s> Bundles<'s> {
         }
         let mut visited = start;
         while let Some(&position) = self.positions.get(visited) {
-            shared_references(index, position as usize, |reference| {
-                if let Some(position) = index.position(reference) {
+            view.shared_references(position as usize, |reference| {
+                if let Some(position) = view.index.position(reference) {
                     take(&mut self.positions, position);
                 }
             });
@@ -57,12 +63,12 @@ impl<I: MergeInputs + ?Sized> MergePlan<'_, I> {
         for (unit, is_carried) in self.carried_units(view).into_iter().enumerate() {
             if is_carried {
                 let strays = strays.get(&view.unit_keys[unit]).map_or(&[][..], Vec::as_slice);
-                bundles.add(index, objects_by_unit.get(unit), strays, &mut last_bundle);
+                bundles.add(view, objects_by_unit.get(unit), strays, &mut last_bundle);
             }
         }
         for &position in objects_by_unit.get(view.unit_keys.len()) {
             if last_bundle[position as usize] == 0 {
-                bundles.add(index, &[position], &[], &mut last_bundle);
+                bundles.add(view, &[position], &[], &mut last_bundle);
             }
         }
         bundles
@@ -145,29 +151,5 @@ impl<I: MergeInputs + ?Sized> MergePlan<'_, I> {
             groups.extend((0..index.count(section)).map(|at| group_of(section, at)));
         }
         Groups::new(anywhere + 1, &groups, |&group| group)
-    }
-}
-
-/// Calls `visit` with each reference of an object that may name a context, an endpoint or a fact.
-fn shared_references(index: &Index<'_, '_>, position: usize, mut visit: impl FnMut(Ref)) {
-    let document = index.document;
-    let (section, at) = index.at_position(position);
-    match section {
-        Section::Contexts | Section::Statements | Section::Diagnostics => {}
-        Section::Units => visit(document.units[at].context),
-        Section::Scopes => {
-            for item in document.scopes[at].from_items {
-                visit(item.source);
-            }
-        }
-        Section::Endpoints => document.endpoints[at].owner().into_iter().for_each(visit),
-        Section::Facts => [document.facts[at].source, document.facts[at].target].into_iter().for_each(visit),
-        Section::Occurrences => visit(document.occurrences[at].fact),
-        Section::Writes => visit(document.writes[at].target),
-        Section::Nodes => {
-            let node = &document.nodes[at];
-            node.columns.iter().filter_map(|column| column.endpoint).chain(node.relation).for_each(visit);
-        }
-        Section::Annotations => visit(document.annotations[at].subject),
     }
 }

@@ -9,7 +9,8 @@ pub fn validation_cases() -> Vec<Value> {
 }
 
 pub fn merge_cases() -> Vec<Value> {
-    list(&load(project("conformance/merges/cases.json"))).to_vec()
+    let cases = |name| list(&load(project(&format!("conformance/merges/{name}.json")))).to_vec();
+    ["cases", "supersede"].into_iter().flat_map(cases).collect()
 }
 
 pub fn merge_inputs(case: &Value) -> Vec<Vec<u8>> {

@@ -1,26 +1,22 @@
 //! Merges files of documents into one file, or into a directory of parts.
 
+mod records;
+mod staged;
+
 use std::ffi::OsStr;
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::error::{Error, Result};
-use super::reporter::{Checked, Excerpts, Reporter};
-use super::{FindingRecord, Inputs, Mmap, Record, Sink, Status, Totals};
+use super::reporter::Reporter;
+use super::{Inputs, Sink, Status, Totals};
 use crate::batch::discover::holds_json;
-use crate::batch::pieces::Origin;
-use crate::batch::publish::{self, Output};
+use crate::batch::display;
+use crate::batch::publish::Output;
 use crate::batch::stored::Stored;
-use crate::batch::{display, read};
-use crate::finding::Finding;
-use crate::limits;
-use crate::merge::{
-    MergeDriver, MergeFailure, MergeInputs, MergeOptions, MergeReport, Merger, PartKey, RenderedDocument,
-    ResultStore, Stop,
-};
+use crate::merge::{MergeDriver, MergeInputs, MergeOptions, MergeReport, Merger, Stop};
 use crate::parallel::phase;
-use crate::registry::codes::Code;
-use crate::validate::Verdict;
+use records::MergeRecords;
+use staged::StagedFiles;
 
 /// Merges the documents of the inputs by identity, and replaces the output with the result.
 ///
@@ -46,6 +42,9 @@ pub struct MergeSummary {
     pub conflicts: u64,
     /// How many documents were set aside.
     pub set_aside: u64,
+    /// How many units were left out for a later revision, if the options ask for that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub superseded_units: Option<u64>,
     /// Whether the merge was refused, so that nothing was written.
     pub refused: bool,
     /// The size of all files that were written.
@@ -158,7 +157,10 @@ impl Merge {
     ) -> Result<Vec<u64>, Stop<Error>> {
         let driver = MergeDriver::new(&self.merger, records.documents, &self.options);
         let store = StagedFiles { output, output_name: &self.output, mmap: self.inputs.mmap };
-        let report_inputs = |report: &MergeReport| records.inputs(report);
+        let report_inputs = |report: &MergeReport| {
+            records.inputs(report)?;
+            records.outdated(&report.outdated, &self.options)
+        };
         let Some(split_size) = self.split_size else {
             return Ok(vec![driver.write_whole(&store, report, report_inputs)?.size]);
         };
@@ -178,6 +180,7 @@ impl Merge {
             totals: totals.requiring_documents(),
             conflicts: report.conflicts.len() as u64,
             set_aside: report.set_aside.len() as u64,
+            superseded_units: self.options.supersedes.then_some(report.outdated.len() as u64),
             refused: sizes.is_none(),
             output_bytes: sizes.unwrap_or_default().iter().sum(),
             parts: None,
@@ -196,142 +199,4 @@ impl Merge {
 fn is_part(name: &OsStr) -> bool {
     let number = name.to_str().and_then(|name| name.strip_prefix("part-")?.strip_suffix(".json"));
     number.is_some_and(|number| number.parse::<u64>().is_ok())
-}
-
-/// Writes the result where it waits until the output is committed.
-struct StagedFiles<'o> {
-    output: &'o Output,
-    output_name: &'o Path,
-    mmap: Mmap,
-}
-
-struct StagedFile {
-    path: PathBuf,
-    size: u64,
-}
-
-impl StagedFiles<'_> {
-    fn cannot_write(&self) -> impl Fn(io::Error) -> Error {
-        Error::cannot_write(self.output_name)
-    }
-
-    /// Gives the parts their final names, which sort in their order.
-    fn number_parts(&self, parts: &[StagedFile]) -> Result<()> {
-        let digits = parts.len().to_string().len().max(5);
-        for (number, part) in parts.iter().enumerate() {
-            let name = format!("part-{number:0digits$}.json");
-            self.output.rename_entry(&part.path, &name).map_err(self.cannot_write())?;
-        }
-        Ok(())
-    }
-}
-
-impl ResultStore for StagedFiles<'_> {
-    type Stored = StagedFile;
-    type Error = Error;
-
-    fn store_whole(&self, document: &RenderedDocument<'_>) -> Result<StagedFile> {
-        let path = self.output.write_unsynced(|out| document.write_to(out)).map_err(self.cannot_write())?;
-        let size = path.metadata().map_err(self.cannot_write())?.len();
-        Ok(StagedFile { path, size })
-    }
-
-    fn read_whole<T>(&self, file: &StagedFile, then: impl FnOnce(&[u8]) -> T) -> Result<T, Stop<Error>> {
-        read::with_file(&file.path, file.size, self.mmap, then).map_err(|finding| match finding.code {
-            Code::InputLimitExceeded => Stop::Refused(MergeFailure::TooLarge),
-            _ => Stop::Caller(self.cannot_write()(io::Error::other(finding.message))),
-        })
-    }
-
-    fn store_part(&self, key: PartKey, part: &[u8]) -> Result<StagedFile> {
-        let interim_name = format!("{}-{}", key.batch, key.number);
-        let path = self.output.write_part(&interim_name, part).map_err(self.cannot_write())?;
-        Ok(StagedFile { path, size: part.len() as u64 })
-    }
-
-    fn secure(&self, file: &StagedFile) -> Result<()> {
-        publish::sync(&file.path).map_err(self.cannot_write())
-    }
-}
-
-/// Turns the merge's report, which knows inputs by their index, into records that name files.
-struct MergeRecords<'r, 's> {
-    documents: &'r Stored<'r>,
-    reporter: &'r mut Reporter<'s>,
-}
-
-impl MergeRecords<'_, '_> {
-    fn file(&self, input: usize) -> PathBuf {
-        self.documents.origin(input).path.to_owned()
-    }
-
-    /// What became of each input: it is invalid, in a conflict, set aside or merged.
-    fn inputs(&mut self, report: &MergeReport) -> Result<()> {
-        for invalid in &report.invalid {
-            self.invalid_input(invalid.input, invalid.verdict.clone())?;
-        }
-        for conflict in &report.conflicts {
-            let origin = self.documents.origin(conflict.inputs[0]);
-            let mut record = FindingRecord::new(origin, Finding::new(conflict.code, &conflict.message));
-            record.files = conflict.inputs.iter().map(|&input| self.file(input)).collect();
-            self.reporter.record(Record::Finding(record))?;
-        }
-        for (&input, &code) in &report.set_aside {
-            let line = self.documents.origin(input).line;
-            self.reporter.record(Record::SetAside { file: self.file(input), line, code })?;
-        }
-        for (&input, digest) in &report.digests {
-            let line = self.documents.origin(input).line;
-            self.reporter.record(Record::Input {
-                file: self.file(input),
-                line,
-                digest: digest.to_string(),
-            })?;
-        }
-        Ok(())
-    }
-
-    fn invalid_input(&mut self, input: usize, verdict: Verdict) -> Result<()> {
-        let origin = self.documents.origin(input);
-        let mut with_excerpts = None;
-        if self.reporter.excerpts == Excerpts::Wanted {
-            // The merge keeps no bytes. If they cannot be read again, the findings go without excerpts.
-            let cut = |bytes: &[u8]| Checked::new(origin, verdict.clone()).in_bytes(bytes, Excerpts::Wanted);
-            with_excerpts = self.documents.read(input, cut).ok();
-        }
-        self.reporter.add(with_excerpts.unwrap_or_else(|| Checked::new(origin, verdict)))
-    }
-
-    fn ledger(&mut self, report: &MergeReport) -> Result<()> {
-        for entry in &report.ledger {
-            self.reporter.record(Record::Ledger {
-                id: entry.id.clone(),
-                name: entry.name.clone(),
-                from: entry.from.to_owned(),
-                to: entry.to.to_owned(),
-                file: self.file(entry.input),
-            })?;
-        }
-        Ok(())
-    }
-
-    /// Says why the merge was refused, unless the records of the inputs have.
-    fn refusal(&mut self, failure: MergeFailure, output: &Path) -> Result<()> {
-        let origin = Origin::file(output);
-        match failure {
-            MergeFailure::Inputs => Ok(()),
-            MergeFailure::Changed { input, finding } => self.invalid_input(input, finding.into()),
-            MergeFailure::TooLarge => {
-                let message = format!(
-                    "the result would pass the limit of {} GiB for one document; pass --split-size to write parts",
-                    limits::DOCUMENT_BYTES >> 30
-                );
-                self.reporter.finding(origin, Finding::new(Code::InputLimitExceeded, message))
-            }
-            MergeFailure::InvalidResult(verdict) => verdict.findings.iter().try_for_each(|cause| {
-                let message = format!("the merged document would not be valid: {cause}");
-                self.reporter.finding(origin, Finding::new(Code::MergeInvalidResult, message))
-            }),
-        }
-    }
 }
