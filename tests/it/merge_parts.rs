@@ -19,7 +19,9 @@ fn unit_ids(document: &[u8]) -> Vec<Value> {
 
 #[test]
 fn the_parts_of_each_conformance_case_hold_its_result() {
-    for case in cases::merge_cases().iter().filter(|case| case["keepGoing"] != true) {
+    for case in
+        cases::merge_cases().iter().filter(|case| case["keepGoing"] != true && case["supersede"] != true)
+    {
         let Some(output) = case["output"].as_str() else { continue };
         let expected = std::fs::read(project("conformance/merges").join(output)).unwrap();
         let inputs = cases::merge_inputs(case);

@@ -70,7 +70,9 @@ fn yesterday_with_tonight_asserts_what_tonight_does() {
 
 #[test]
 fn a_conflict_among_many_files_has_short_records_that_name_them_all() {
-    let table = |kind| cases::edited("table", &[("/endpoints/0/kind", json!(kind))]);
+    let table = |kind| {
+        cases::edited("table", &[("/endpoints/0/kind", json!(kind)), ("/endpoints/0/bases", json!(["DDL"]))])
+    };
     let mut inputs = vec![table("TABLE"); 299];
     inputs.push(table("VIEW"));
     let sandbox = Sandbox::new();
