@@ -28,13 +28,15 @@ Json = dict[str, Any]
 FACETS: dict[str, type] = {
     "columnLineage": facet_v2.column_lineage_dataset.ColumnLineageDatasetFacet,
     "lineage": lineage.LineageDatasetFacet,
+    "processing_engine": facet_v2.processing_engine_run.ProcessingEngineRunFacet,
     "schema": facet_v2.schema_dataset.SchemaDatasetFacet,
+    "symlinks": facet_v2.symlinks_dataset.SymlinksDatasetFacet,
 }
 OWN_PREFIX = "sqllr_"
 FORMATS = Draft202012Validator.FORMAT_CHECKER
 hints = cache(get_type_hints)
 
-# Neither the corpus nor `generate` makes the export write a `schema` or `lineage` facet. This event does.
+# Neither the corpus nor `generate` makes the export write a nested field or a `lineage` facet. This event does.
 NESTED = """{"eventTime": "2026-01-01T00:00:00Z", "dataset": {"namespace": "postgres://db", "name": "t",
   "facets": {
     "schema": {"fields": [{"name": "s", "fields": [{"name": "f"}]}]},
@@ -108,7 +110,12 @@ def faults_of(event: Json, spec: Spec) -> Iterator[str]:
     yield from spec.errors(event, spec.event_url)
     yield from spec.check(event, "RunEvent", "schemaURL")
     for base, name, facet in facets(event):
-        if name in FACETS:
+        if name == "processing_engine":
+            # The corpus lacks this facet's own schema, but the client knows its address and its members.
+            yield from spec.errors(facet, spec.urls[base])
+            if facet["_schemaURL"] != FACETS[name](version="1")._schemaURL:
+                yield f"the client knows no schema {facet['_schemaURL']}"
+        elif name in FACETS:
             yield from spec.check(facet, FACETS[name].__name__, "_schemaURL")
         elif name.startswith(OWN_PREFIX):
             yield from spec.check(facet, base, "_schemaURL")

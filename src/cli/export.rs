@@ -19,14 +19,14 @@ pub(super) enum Arguments {
         after_help = "Examples:\n  sqllr-batch export edges warehouse.json\n  sqllr-batch export edges lineage --output edges.csv"
     )]
     Edges(Common),
-    /// One OpenLineage event a line, for each unit and table that it feeds
+    /// One OpenLineage event a line, for each unit
     #[command(
         after_help = "Example:\n  sqllr-batch export openlineage warehouse.json --output events.ndjson"
     )]
     Openlineage {
         #[command(flatten)]
         common: Common,
-        /// The time of every event [default: its document's createdAt, or else 1970]
+        /// The time of every event [default: its document's createdAt, or else the latest of any]
         #[arg(long, value_name = "TIME")]
         event_time: Option<Time>,
     },
@@ -77,7 +77,8 @@ fn write(common: Common, format: export::Format, mut printer: Printer) -> Result
     if let Some(file) = file {
         return Ok(Export::new(inputs, format, file).run(&mut printer)?.status);
     }
-    let Loaded { totals, value, .. } = LoadGraph::new(inputs).run(&mut printer)?;
+    printer.hints_use_stderr = true;
+    let Loaded { totals, value, .. } = LoadGraph::new(inputs).for_export(format).run(&mut printer)?;
     // The process ends after one answer, and freeing a large graph piece by piece would only delay that.
     if let Some(graph) = &*ManuallyDrop::new(value) {
         printer.answer(|out| export::write(graph, format, out))?;

@@ -7,9 +7,8 @@ use crate::parallel;
 /// How many lines of the usual length make a task.
 pub(super) const LINES_PER_TASK: usize = 128;
 
-/// Writes what `render` appends for each item. The command line shares this, but it is not a stable interface.
-#[doc(hidden)]
-pub fn write_lines<T: Sync>(
+/// Writes what `render` appends for each item.
+pub(super) fn write_lines<T: Sync>(
     items: &[T],
     render: impl Fn(&T, &mut Vec<u8>) -> io::Result<()> + Sync,
     out: &mut dyn Write,

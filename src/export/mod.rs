@@ -18,7 +18,7 @@
 mod drawing;
 mod edge;
 mod escape;
-pub(crate) mod lines;
+mod lines;
 mod openlineage;
 mod table;
 
@@ -29,7 +29,7 @@ pub use edge::{EdgeRecord, role_label};
 pub use escape::{json_line, printable};
 use lines::{LINES_PER_TASK, one_by_one, write_lines, write_rendered};
 
-use crate::graph::{Edge, Graph, Trace};
+use crate::graph::{Claim, Difference, Edge, EdgeChange, Graph, Trace};
 use crate::parallel;
 use crate::time::Time;
 
@@ -45,8 +45,8 @@ pub enum Format {
     Csv,
     /// The same for a terminal, with escapes in place of control characters.
     PrintableCsv,
-    /// One OpenLineage event a line, for each unit and table that it feeds. Each has the time given here,
-    /// or else the `createdAt` of its document, or else the start of 1970.
+    /// One OpenLineage event a line, for each unit. Each has the time given here, or else the `createdAt` of
+    /// its document, or else the latest of any document, or else the start of 1970.
     OpenLineage(Option<Time>),
 }
 
@@ -82,6 +82,36 @@ pub fn write_trace(trace: &Trace<'_>, out: &mut dyn Write) -> io::Result<()> {
     write_lines(trace.steps(), |step, line| json_line(&EdgeRecord::from(step), line), out)
 }
 
+/// Writes what `render` appends for each change, in the order of [`Difference::changes`].
+///
+/// The changes are rendered side by side on the current rayon pool. This writes them as `edge` records:
+///
+/// ```
+/// use sqllr_batch::export::{EdgeRecord, json_line, write_changes};
+/// use sqllr_batch::{Document, graph::Comparison};
+///
+/// # let bytes = std::fs::read("conformance/bases/flow.json")?;
+/// let comparison = Comparison::new([], [&Document::parse(bytes)?]);
+/// let difference = comparison.difference();
+/// let mut records = Vec::new();
+/// write_changes(&difference, |change, line| json_line(&EdgeRecord::from(change), line), &mut records)?;
+/// assert_eq!(String::from_utf8(records)?.lines().count(), difference.added.len());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+///
+/// `render` or `out` fails.
+pub fn write_changes(
+    difference: &Difference<'_>,
+    render: impl Fn(EdgeChange<'_>, &mut Vec<u8>) -> io::Result<()> + Sync,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    write_lines(&difference.removed, |edge, line| render(EdgeChange::Removed(edge), line), out)?;
+    write_lines(&difference.changed, |(old, new), line| render(EdgeChange::Changed { old, new }, line), out)?;
+    write_lines(&difference.added, |edge, line| render(EdgeChange::Added(edge), line), out)
+}
+
 fn write_edges<'g>(
     graph: &'g Graph,
     render: impl Fn(&[Edge<'g>], &mut Vec<u8>) -> io::Result<()> + Sync,
@@ -103,8 +133,11 @@ fn write_table(
 
 fn write_events(graph: &Graph, time: Option<jiff::Timestamp>, out: &mut dyn Write) -> io::Result<()> {
     const EVENTS_PER_TASK: usize = 4;
-    let runs = parallel::phase("group by unit", || openlineage::loads(graph));
-    let render = |load: &openlineage::Load, line: &mut Vec<u8>| json_line(&load.event(graph, time), line);
+    let runs = parallel::phase("group by unit", || openlineage::claims_by_unit(graph));
+    let events = openlineage::Events::new(graph, time);
+    let render = |claims: &Vec<Claim>, lines: &mut Vec<u8>| {
+        events.of_unit(claims).iter().try_for_each(|event| json_line(event, lines))
+    };
     write_runs(runs, EVENTS_PER_TASK, one_by_one(render), out)
 }
 

@@ -5,6 +5,7 @@ use std::mem;
 use super::extract::{Extract, LocalResults};
 use super::numbering::Numbering;
 use super::parts::{Claim, GraphNode, UnitName};
+use super::spellings::NodeSpelling;
 use super::store::Graph;
 use super::temporaries;
 use crate::document::Document;
@@ -129,6 +130,19 @@ impl GraphBuilder {
             positions.iter().map(relation).collect::<Vec<_>>()
         });
         graph.relations.extend(new_relations.into_iter().flatten());
+        for (position, (is_reported, is_analysed)) in
+            extracts.iter().flat_map(Extract::relation_origins).enumerate()
+        {
+            let relation = &mut graph.relations[relations.number(position) as usize];
+            relation.is_reported |= is_reported;
+            relation.is_analysed |= is_analysed;
+        }
+        let all_spellings = Joined::new(extracts.iter().map(|extract| extract.spellings.len()));
+        parallel::extend(&mut graph.spellings, all_spellings.len(), |position| {
+            let (extract, at) = all_spellings.locate(position);
+            let spelling = extracts[extract].spellings[at].clone();
+            NodeSpelling { node: node_number(extract, spelling.node), ..spelling }
+        });
         graph.column_keys.extend(nodes.new.len(), |new| {
             let (extract, at) = all_nodes.locate(nodes.new[new]);
             extracts[extract].column_key(at)

@@ -5,10 +5,11 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::parts::{Claim, NodeIndex, Relation, UnitName};
+use super::spellings::NodeSpelling;
 use crate::model::identity::IdentityWriter;
-use crate::model::{Endpoint, Fact, Home, Id, Index, Occurrence, Statement, Unit};
+use crate::model::{Context, Endpoint, Fact, Home, Id, Index, Occurrence, Statement, Unit};
 use crate::parallel;
-use crate::registry::{Dialect, EndpointKind, UnitKind};
+use crate::registry::{Basis, Dialect, EndpointKind, UnitKind};
 
 /// What becomes of the results of LOCAL units, which have no id.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,6 +31,7 @@ pub(crate) struct Extract {
     parts: Vec<Part>,
     pub(super) units: Vec<UnitName>,
     pub(super) claims: Vec<Claim>,
+    pub(super) spellings: Vec<NodeSpelling>,
     pub(super) created_at: Option<jiff::Timestamp>,
 }
 
@@ -43,6 +45,7 @@ struct Part {
     text: String,
     /// The nodes that are a query's result or lie within one.
     in_results: Vec<usize>,
+    spellings: Vec<NodeSpelling>,
 }
 
 #[derive(Clone, Copy)]
@@ -84,6 +87,9 @@ struct ExtractedRelation {
     /// A range of the part's keys.
     keys: Range<usize>,
     kind: EndpointKind,
+    is_reported: bool,
+    is_analysed: bool,
+    is_ephemeral: bool,
 }
 
 enum Instance {
@@ -104,18 +110,21 @@ impl Extract {
         let ranges = parallel::ranges(document.endpoints.len(), NODES_PER_PART);
         let part = |range| Part::of(range, index, results, &origin);
         let is_large = document.endpoints.len() > NODES_PER_PART;
+        let annotations = document.annotations.iter();
         let mut extract = Self {
             parts: if is_large { parallel::map(ranges, part) } else { ranges.map(part).collect() },
             units: parallel::list_of(units.len(), |at| UnitName::of(&units[at])),
             claims: parallel::list_of(occurrences.len(), |at| {
                 claim_of(&occurrences[at], index).expect(RESOLVES)
             }),
+            spellings: annotations.filter_map(|each| NodeSpelling::of_annotation(each, index)).collect(),
             created_at: document.header.created_at.and_then(|time| time.parse().ok()),
         };
         let mut relations = 0;
         for part in &mut extract.parts {
             part.relations_before = relations;
             relations += part.relations.len();
+            extract.spellings.append(&mut part.spellings);
         }
         extract.key_results();
         extract
@@ -170,7 +179,14 @@ impl Extract {
             Instance::Unit(unit) => name_of_unit(unit),
         };
         let keys = part.keys[relation.keys.clone()].iter().map(|&key| part.text(key).into()).collect();
-        Relation { dialect: relation.dialect, instance, keys, kind: relation.kind }
+        let ExtractedRelation { dialect, kind, is_reported, is_analysed, is_ephemeral, .. } = *relation;
+        Relation { dialect, instance, keys, kind, is_reported, is_analysed, is_ephemeral }
+    }
+
+    /// For each relation, whether it is reported, and whether it is analysed.
+    pub(super) fn relation_origins(&self) -> impl Iterator<Item = (bool, bool)> {
+        let relations = self.parts.iter().flat_map(|part| &part.relations);
+        relations.map(|relation| (relation.is_reported, relation.is_analysed))
     }
 
     /// Gives the columns of each result that is known by its name the keys that follow from that.
@@ -228,6 +244,7 @@ impl Part {
             keys: Vec::with_capacity(24),
             text: String::with_capacity(12 * range.len()),
             in_results: Vec::new(),
+            spellings: Vec::new(),
         };
         let node_of = |reference| index.find::<Endpoint>(reference).expect(RESOLVES) as NodeIndex;
         for at in range {
@@ -238,6 +255,7 @@ impl Part {
             if root.kind == EndpointKind::Result {
                 part.in_results.push(at);
             }
+            part.spellings.extend(NodeSpelling::of_sql(at as NodeIndex, endpoint, root));
             let (key, kind) = match endpoint.owner() {
                 Some(owner) => (
                     id,
@@ -296,9 +314,18 @@ impl Part {
             instance,
             keys: first_key..self.keys.len(),
             kind: endpoint.kind,
+            is_reported: endpoint.bases.iter().any(|basis| basis == Basis::Reported),
+            is_analysed: endpoint.bases.iter().any(|basis| basis != Basis::Reported),
+            is_ephemeral: naming_unit.is_some_and(|unit| is_dbt_model(unit, index)),
         });
         (key, kind)
     }
+}
+
+/// Of the units that our SQL analyser writes, only dbt's have a revision. One with a result is ephemeral.
+fn is_dbt_model(unit: &Unit<'_>, index: &Index<'_, '_>) -> bool {
+    let analyzer = index.get::<Context>(unit.context).and_then(|context| context.analyzer);
+    unit.revision.is_some() && analyzer.is_some_and(|name| name.starts_with("sqllr-batch sql "))
 }
 
 fn claim_of(occurrence: &Occurrence, index: &Index<'_, '_>) -> Option<Claim> {

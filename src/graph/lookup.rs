@@ -171,7 +171,7 @@ impl Graph {
     }
 
     /// The name of a node's relation, with quotes where its dialect needs them.
-    pub(crate) fn sql_name(&self, node: NodeIndex) -> String {
+    fn sql_name(&self, node: NodeIndex) -> String {
         let dialect = self.relation(node).dialect;
         let parts: Vec<_> = self.relation_keys(node).map(|(role, key)| spelled(key, dialect, role)).collect();
         parts.join(".")

@@ -13,6 +13,12 @@ pub(crate) struct Relation {
     pub instance: String,
     pub keys: Box<[Box<str>]>,
     pub kind: EndpointKind,
+    /// Some document has it from an event.
+    pub is_reported: bool,
+    /// Some document has it from anything else, such as SQL.
+    pub is_analysed: bool,
+    /// It is the result of an ephemeral dbt model.
+    pub is_ephemeral: bool,
 }
 
 impl Relation {

@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use smallvec::SmallVec;
 
 use super::parts::{Claim, GraphNode, NodeIndex, Relation, UnitName};
+use super::spellings::NodeSpelling;
 use super::texts::Texts;
 use crate::model::groups::Groups;
 use crate::model::names;
@@ -25,10 +26,12 @@ pub struct Graph {
     pub(crate) units: IndexMap<UnitName, Option<jiff::Timestamp>, RandomState>,
     /// Once the graph is built, none of them touches a temporary table.
     pub(crate) claims: Vec<Claim>,
+    /// One for each document that has it.
+    pub(crate) spellings: Vec<NodeSpelling>,
     adjacency: Adjacency,
 }
 
-/// Each part is built once, by the first question that needs it. An export needs none.
+/// Each part is built once, by the first question that needs it.
 #[derive(Default)]
 struct Adjacency {
     claims_by_source: OnceLock<Groups>,
@@ -87,9 +90,18 @@ impl Graph {
     }
 
     /// A relation's columns, or a column's fields.
-    pub(super) fn owned_by(&self, node: NodeIndex) -> &[NodeIndex] {
+    pub(crate) fn owned_by(&self, node: NodeIndex) -> &[NodeIndex] {
+        self.columns_by_owner().get(node as usize)
+    }
+
+    pub(crate) fn columns_by_owner(&self) -> &Groups {
         let build = || Groups::new(self.nodes.len(), &self.nodes, |node| Some(node.owner? as usize));
-        self.adjacency.nodes_by_owner.get_or_init(build).get(node as usize)
+        self.adjacency.nodes_by_owner.get_or_init(build)
+    }
+
+    /// The latest `createdAt` of the documents that have a unit.
+    pub(crate) fn latest_time(&self) -> Option<jiff::Timestamp> {
+        self.units.values().copied().max().flatten()
     }
 
     /// A column and the columns that hold it, innermost first and as far as the limit. Nothing for a relation.
@@ -99,7 +111,7 @@ impl Graph {
             .take(crate::limits::NESTING)
     }
 
-    pub(super) fn column_key(&self, column: NodeIndex) -> &str {
+    pub(crate) fn column_key(&self, column: NodeIndex) -> &str {
         self.column_keys.get(column as usize)
     }
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::error::{Error, Result};
 use super::inputs::ensure_stdin_is_read_once;
 use super::reporter::Reporter;
-use super::{Inputs, Sink, Totals};
+use super::{Inputs, Sink, Totals, hints};
 use crate::batch::discover::{ending, holds_json};
 use crate::batch::pieces::Origin;
 use crate::batch::publish::Output;
@@ -30,12 +30,19 @@ pub struct Loaded<T> {
 #[derive(Clone, Debug)]
 pub struct LoadGraph {
     inputs: Inputs,
+    export: Option<Format>,
 }
 
 impl LoadGraph {
     /// A job over these inputs.
     pub fn new(inputs: Inputs) -> Self {
-        Self { inputs }
+        Self { inputs, export: None }
+    }
+
+    /// Also gives the hints that bear on an export of the graph in this format.
+    #[must_use]
+    pub fn for_export(self, format: Format) -> Self {
+        Self { export: Some(format), ..self }
     }
 
     /// Does the job.
@@ -46,6 +53,9 @@ impl LoadGraph {
     pub fn run(&self, sink: &mut dyn Sink) -> Result<Loaded<Graph>, Error> {
         let mut reporter = Reporter::new(sink);
         let value = load(&self.inputs, LocalResults::Apart, &mut reporter)?;
+        if let Some(graph) = &value {
+            hints::about_graph(graph, self.export, &mut reporter)?;
+        }
         Ok(Loaded { totals: reporter.totals, value })
     }
 }
@@ -73,7 +83,11 @@ impl Compare {
         let mut reporter = Reporter::new(sink);
         let old = load(&self.old, LocalResults::ByName, &mut reporter)?;
         let new = load(&self.new, LocalResults::ByName, &mut reporter)?;
-        Ok(Loaded { totals: reporter.totals, value: old.zip(new).map(|(old, new)| Comparison { old, new }) })
+        let value = old.zip(new).map(|(old, new)| Comparison { old, new });
+        if let Some(comparison) = &value {
+            hints::about_comparison(comparison, &mut reporter)?;
+        }
+        Ok(Loaded { totals: reporter.totals, value })
     }
 }
 
@@ -107,6 +121,7 @@ impl Export {
         let output = Output::file(&self.output).map_err(&cannot_write)?;
         let mut reporter = Reporter::new(sink);
         if let Some(graph) = load(&self.inputs, LocalResults::Apart, &mut reporter)? {
+            hints::about_graph(&graph, Some(self.format), &mut reporter)?;
             output.write(|out| export::write(&graph, self.format, out)).map_err(&cannot_write)?;
             output.commit().map_err(&cannot_write)?;
         }

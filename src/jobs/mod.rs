@@ -24,6 +24,7 @@
 mod answers;
 mod error;
 mod generate;
+mod hints;
 mod import;
 mod inputs;
 mod merge;
@@ -34,8 +35,6 @@ mod sink;
 mod totals;
 mod validate;
 
-#[doc(hidden)]
-pub use crate::export::lines::write_lines;
 pub use answers::{Compare, Export, LoadGraph, Loaded};
 pub use error::{Error, ErrorKind};
 pub use generate::{Generate, GenerateSummary};

@@ -4,4 +4,5 @@ pub(crate) mod dotted;
 #[cfg(feature = "sql")]
 pub(crate) mod location;
 pub(crate) mod namespace;
+pub(crate) mod published;
 pub(crate) mod secrets;

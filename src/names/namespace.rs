@@ -206,7 +206,6 @@ pub(crate) fn scheme_of(dialect: &Dialect) -> Option<&'static str> {
 }
 
 /// The instance that a user means by `text`: the one that events with this namespace would have.
-#[cfg(feature = "sql")]
 pub(crate) fn instance_named(text: &str) -> String {
     let text = super::secrets::scrub_address(text);
     match Namespace::parse(&text) {

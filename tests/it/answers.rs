@@ -78,7 +78,7 @@ fn no_cell_of_the_csv_is_a_formula() {
 
 /// Exports `input` as events and imports them. The edges must be the same but for their proof, which
 /// becomes REPORTED.
-fn assert_round_trip(sandbox: &Sandbox, input: &str) {
+pub fn assert_round_trip(sandbox: &Sandbox, input: &str) {
     sandbox.run(&format!("export openlineage {input} -o events.ndjson")).exits(0);
     sandbox.run("import openlineage events.ndjson -o again").exits(0);
     let edges = |input| {
@@ -127,16 +127,6 @@ fn the_public_events_export_and_import_to_the_same_edges() {
     // One of the events lacks its run's id on purpose.
     sandbox.run_on("import openlineage --output state", corpus("openlineage")).exits(1);
     assert_round_trip(&sandbox, "state");
-}
-
-/// Our importer reads `sqllr_identity`, so a round trip would not notice a wrong name. Other consumers would.
-#[test]
-fn an_exported_dataset_has_its_systems_scheme_and_quotes() {
-    let name = json!([{"role": "OBJECT", "quoted": ["Sales"]}]);
-    let document = cases::edited_with_ids("graph", &[("/endpoints/0/name", name)]);
-    let run = Sandbox::new().write("a.json", document).run("export openlineage a.json").exits(0);
-    let input = &parse(run.stdout.lines().next().unwrap())["inputs"][0];
-    assert_eq!((text(&input["namespace"]), text(&input["name"])), ("postgres://dw", "\"Sales\""));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod support;
 
 mod answers;
+mod catalogs;
 mod conformance;
 mod differential;
 mod docs;

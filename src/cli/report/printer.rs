@@ -6,9 +6,9 @@ use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
-use sqllr_batch::export::{EdgeRecord, json_line};
+use sqllr_batch::export::{EdgeRecord, json_line, write_changes};
 use sqllr_batch::graph::{Difference, EdgeChange};
-use sqllr_batch::jobs::{Progress, Record, Sink, write_lines};
+use sqllr_batch::jobs::{Progress, Record, Sink};
 
 use super::human::Page;
 use super::summary::{self, SummaryRecord};
@@ -29,6 +29,8 @@ pub(in crate::cli) struct Style {
 
 pub(in crate::cli) struct Printer {
     pub style: Style,
+    /// Standard output carries an export, whose readers expect nothing else.
+    pub hints_use_stderr: bool,
     bar: Option<ProgressBar>,
     pending: Vec<u8>,
     started: Instant,
@@ -47,7 +49,13 @@ fn cannot_print(cause: io::Error) -> io::Error {
 impl Printer {
     pub(in crate::cli) fn new(style: Style) -> Self {
         let shows_progress = !style.is_quiet && io::stderr().is_terminal();
-        Self { style, bar: shows_progress.then(progress_bar), pending: Vec::new(), started: Instant::now() }
+        Self {
+            style,
+            hints_use_stderr: false,
+            bar: shows_progress.then(progress_bar),
+            pending: Vec::new(),
+            started: Instant::now(),
+        }
     }
 
     /// Writes what is already rendered.
@@ -66,15 +74,7 @@ impl Printer {
             Page::new(style, line).change(change);
             Ok(())
         };
-        self.answer(|out| {
-            write_lines(&difference.removed, |edge, line| render(EdgeChange::Removed(edge), line), out)?;
-            write_lines(
-                &difference.changed,
-                |(old, new), line| render(EdgeChange::Changed { old, new }, line),
-                out,
-            )?;
-            write_lines(&difference.added, |edge, line| render(EdgeChange::Added(edge), line), out)
-        })
+        self.answer(|out| write_changes(difference, render, out))
     }
 
     /// Lets `fill` write an answer to standard output, after the records so far.
@@ -127,6 +127,12 @@ impl Sink for Printer {
         );
         if self.style.is_quiet && only_informs {
             return Ok(());
+        }
+        if self.hints_use_stderr && matches!(record, Record::Hint { .. }) {
+            self.end_progress();
+            let mut line = Vec::new();
+            Page::new(self.style, &mut line).record(&record);
+            return io::stderr().write_all(&line);
         }
         if self.style.is_human {
             Page::new(self.style, &mut self.pending).record(&record);

@@ -128,6 +128,10 @@ impl Dataset {
         Some(Self::new(dialect, instance, parts, EndpointKind::Relation))
     }
 
+    pub(super) fn keys(&self) -> Vec<String> {
+        keys(self.dialect, &self.parts)
+    }
+
     /// The keys of the name, joined by dots.
     pub(super) fn name(&self) -> String {
         names::join_keys(keys(self.dialect, &self.parts).iter().map(String::as_str))

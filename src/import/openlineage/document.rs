@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use bumpalo::Bump;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::dataset::Dataset;
 use super::outputs::{DatasetDetails, OutputLineage, RunOutputs};
@@ -14,6 +14,7 @@ use crate::json::Value;
 use crate::model::builder::{Builder, Evidence, Spelling};
 use crate::model::*;
 use crate::names::dotted::Part;
+use crate::names::published::{FIELD_ANNOTATION, NAME_ANNOTATION, PATH_ANNOTATION};
 use crate::registry::*;
 
 /// Part of every id. Its number changes only if the same event comes to give other content.
@@ -107,6 +108,8 @@ struct OutputBuilder<'b, 'r, 'a> {
     builder: Builder<'a>,
     statement: Ref,
     relations: HashMap<Id, AddedRelation>,
+    /// The columns that have the annotation with their spelling.
+    respelt_columns: HashSet<Ref>,
 }
 
 impl<'b, 'r, 'a> OutputBuilder<'b, 'r, 'a> {
@@ -125,7 +128,13 @@ impl<'b, 'r, 'a> OutputBuilder<'b, 'r, 'a> {
         let coverage = if run.candidate.is_complete { Coverage::Complete } else { Coverage::Partial };
         let statement = builder.statement(kind, coverage, None);
 
-        let mut this = Self { run, builder, statement, relations: HashMap::default() };
+        let mut this = Self {
+            run,
+            builder,
+            statement,
+            relations: HashMap::default(),
+            respelt_columns: HashSet::default(),
+        };
         this.add_lineage(output);
         this.add_diagnostics(output);
         this.builder
@@ -202,10 +211,39 @@ impl<'b, 'r, 'a> OutputBuilder<'b, 'r, 'a> {
             .or_insert(AddedRelation { reference, spellings: BTreeSet::new() });
         let is_first = added.spellings.is_empty();
         added.spellings.insert(Arc::clone(dataset));
-        if is_first && let Some(details) = self.run.details(dataset) {
-            self.annotate(reference, details);
+        if is_first {
+            if let Some(details) = self.run.details(dataset) {
+                self.annotate(reference, details);
+            }
+            self.keep_written_names(reference, dataset);
         }
         reference
+    }
+
+    /// No unit owns an annotation of an endpoint, so documents with and without these merge.
+    fn keep_written_names(&mut self, relation: Ref, dataset: &Dataset) {
+        for (key, is_path) in [(NAME_ANNOTATION, false), (PATH_ANNOTATION, true)] {
+            let events = self.run.candidate.lineages.iter();
+            let Some(written) = events.filter_map(|event| event.written_name(dataset.id, is_path)).min()
+            else {
+                continue;
+            };
+            let members =
+                [("name", Value::String(&written.name)), ("namespace", Value::String(&written.namespace))];
+            self.builder.annotation(relation, key, Value::Object(&members));
+        }
+    }
+
+    /// Adds a column, and keeps what the event called it if that is not its key.
+    fn column(&mut self, owner: Ref, spelling: Spelling<'_>, written: Option<&str>) -> Ref {
+        let column = self.builder.column(owner, spelling, Basis::Reported);
+        if let Some(written) = written
+            && written != self.builder.get::<Endpoint>(column).name[0].key
+            && self.respelt_columns.insert(column)
+        {
+            self.builder.annotation(column, FIELD_ANNOTATION, Value::String(written));
+        }
+        column
     }
 
     fn annotate(&mut self, relation: Ref, details: &DatasetDetails<'_>) {
@@ -225,10 +263,13 @@ impl<'b, 'r, 'a> OutputBuilder<'b, 'r, 'a> {
         let Some(field) = field else { return endpoint };
         // Most names are neither nested nor quoted, and need not be taken apart.
         if field.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
-            return self.builder.column(endpoint, Spelling::bare(field), Basis::Reported);
+            return self.column(endpoint, Spelling::bare(field), Some(field));
         }
-        for column in self.run.column_path(dataset, field) {
-            endpoint = self.builder.column(endpoint, column.spelling(), Basis::Reported);
+        let path = self.run.column_path(dataset, field);
+        let levels: Vec<_> = if path.len() == 1 { vec![field] } else { field.split('.').collect() };
+        for (at, column) in path.iter().enumerate() {
+            let written = (levels.len() == path.len()).then(|| levels[at]);
+            endpoint = self.column(endpoint, column.spelling(), written);
         }
         endpoint
     }

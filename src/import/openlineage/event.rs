@@ -196,6 +196,7 @@ json_objects! {
         instance: Option<JsonStr<'a>>,
         kind: Option<JsonStr<'a>>,
         keys: JsonArray<JsonStr<'a>>,
+        structs: Option<SchemaField<'a>>,
     }
 }
 

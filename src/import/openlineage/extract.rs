@@ -7,13 +7,14 @@ use foldhash::HashMap;
 use smol_str::SmolStr;
 
 use super::NameRules;
-use super::dataset::{Dataset, DeclaredType};
+use super::dataset::{Dataset, DeclaredType, NamePriority};
 use super::event::{
     DatasetReference, Event, EventDataset, EventJob, IdentityFacet, JobFacets, JsonStr, LineageFacet,
     SchemaField, SimpleFacet, Transformation, elements, members,
 };
 use super::lineage::{Dependency, EventLineage, FacetEdge, FacetLineage, ListedDataset};
 use super::rules::NamespacedName;
+use super::written::{RawName, WrittenName};
 use crate::finding::Finding;
 use crate::limits;
 use crate::names::dotted::Part;
@@ -43,6 +44,7 @@ pub(super) fn extract_lineage(event: &Event<'_>, rules: &NameRules) -> Result<Ev
         (None, None) => return Err(rejection("it has neither `job` nor `dataset`")),
     }
     check_pair_limit(&extractor.lineage)?;
+    extractor.note_written_names();
     Ok(extractor.lineage)
 }
 
@@ -141,6 +143,19 @@ impl<'e> LineageExtractor<'e> {
         }
     }
 
+    fn note_written_names(&mut self) {
+        let written_names = &mut self.lineage.written_names;
+        for (&(namespace, name), dataset) in &self.datasets {
+            let raw = RawName { namespace, name, declared: DeclaredType::Unknown };
+            written_names.extend(raw.of(dataset, self.rules));
+        }
+        // In our own export a path stands for its table, but is not the table's name.
+        let paths: BTreeSet<_> = written_names.iter().filter(|each| each.is_path).cloned().collect();
+        written_names
+            .retain(|each| each.is_path || !paths.contains(&WrittenName { is_path: true, ..each.clone() }));
+        written_names.sort_unstable();
+    }
+
     fn leave_out(&mut self, what: &'static str) {
         self.lineage.left_out.insert(what);
     }
@@ -170,6 +185,7 @@ impl<'e> LineageExtractor<'e> {
         let mut listed = ListedDataset::without_facets(dataset);
         let Some(facets) = &json.facets else { return Ok(listed) };
 
+        let as_named = Arc::clone(&listed.dataset);
         if let Some(exact) = facets.identity.as_ref().and_then(exported_dataset) {
             listed.dataset = Arc::new(exact);
             // Column lineage refers to the dataset by its namespace and name alone.
@@ -182,6 +198,17 @@ impl<'e> LineageExtractor<'e> {
         }
         if let Some(schema) = facets.schema.as_ref().filter(|schema| schema.deleted != Some(true)) {
             listed.nested_fields = nested_fields(schema);
+        }
+        if let Some(structs) = facets.identity.as_ref().and_then(|identity| identity.structs.as_ref()) {
+            listed.nested_fields = nested_fields(structs);
+        }
+        if as_named.priority() == NamePriority::NotATable
+            && !listed.symlinks.is_empty()
+            && let Some(table) = listed.table_name()
+            && let Some((namespace, name)) = full_name(&json.namespace, &json.name)
+        {
+            let raw = RawName { namespace, name, declared: DeclaredType::Unknown };
+            self.lineage.written_names.push(raw.of_path(&as_named, table, self.rules));
         }
         if let Some(facet) = SimpleFacet::present(&facets.dataset_type) {
             listed.dataset_type = facet.dataset_type.as_deref().map(str::to_owned);
@@ -198,11 +225,13 @@ impl<'e> LineageExtractor<'e> {
         Ok(listed)
     }
 
-    fn symlink(&self, symlink: &DatasetReference<'_>) -> Option<Arc<Dataset>> {
+    fn symlink(&mut self, symlink: &DatasetReference<'_>) -> Option<Arc<Dataset>> {
         let (namespace, name) = full_name(&symlink.namespace, &symlink.name)?;
         let declared =
             if is_word(&symlink.kind, "TABLE") { DeclaredType::Table } else { DeclaredType::Unknown };
-        Some(Arc::new(Dataset::named(namespace, name, declared, self.rules)))
+        let dataset = Dataset::named(namespace, name, declared, self.rules);
+        self.lineage.written_names.extend(RawName { namespace, name, declared }.of(&dataset, self.rules));
+        Some(Arc::new(dataset))
     }
 
     fn facet_lineage(&mut self, facet: &'e LineageFacet<'_>) -> FacetLineage {

@@ -11,6 +11,7 @@ use smol_str::SmolStr;
 
 use super::dataset::{Dataset, NamePriority};
 use super::rules::NamespacedName;
+use super::written::WrittenName;
 use crate::registry::{EndpointKind, FactKind, Role, WriteMode};
 
 #[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,6 +26,8 @@ pub(super) struct EventLineage {
     pub deletes_job_lineage: bool,
     /// The kinds of entry that were left out, as messages describe them.
     pub left_out: BTreeSet<&'static str>,
+    /// Sorted.
+    pub written_names: Vec<WrittenName>,
 }
 
 impl EventLineage {

@@ -54,6 +54,7 @@ mod shards;
 mod state;
 mod stored;
 mod update;
+mod written;
 
 pub use importer::EventImporter;
 pub use report::{EventCounts, EventImportError, EventReport, RetiredDocument, TextFindings};

@@ -122,6 +122,10 @@ impl NameRules {
         dataset
     }
 
+    pub(super) fn renames_datasets(&self) -> bool {
+        !self.0.dataset.is_empty()
+    }
+
     pub(super) fn rename_job(&self, mut job: NamespacedName) -> NamespacedName {
         for rule in &self.0.job {
             if rule.matches(&job, |exact| exact == job.name) {
