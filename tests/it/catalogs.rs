@@ -230,27 +230,15 @@ fn a_unit_without_a_time_gets_the_latest_of_the_others() {
     );
 }
 
+/// A job that only reads has a revision and a result, as an ephemeral model has. Only the analyser differs.
 #[test]
-fn only_the_result_of_a_dbt_model_is_no_dataset() {
-    let outputs = |analyzer: &str| {
-        let edits = vec![
-            ("/contexts/0/analyzer", json!(analyzer)),
-            ("/units/0/revision", json!("1")),
-            ("/facts/0/target", json!(46)),
-            (
-                "/endpoints/-",
-                json!({"ref": 45, "kind": "RESULT", "statement": 20, "name": [{"role": "OBJECT", "bare": ["result"]}], "bases": ["USAGE"]}),
-            ),
-            (
-                "/endpoints/-",
-                json!({"ref": 46, "kind": "COLUMN", "owner": 45, "name": [{"role": "COLUMN", "bare": ["x"]}], "bases": ["USAGE"]}),
-            ),
-        ];
-        let sandbox = Sandbox::new();
-        all_names(&exported(sandbox.write("a.json", from_sql("dw", edits)), "a.json")[0]["outputs"])
-    };
-    assert_eq!(outputs("sqllr-batch sql 1"), set(&["postgres://dw|totals"]));
-    assert_eq!(outputs("another"), set(&["postgres://dw|totals", "etl:totals.sql|result"]));
+fn only_the_result_of_a_dbt_model_is_left_out() {
+    let sandbox = imported(&[event("COMPLETE", 1, "job", &["a"], &[])]);
+    sandbox.run("merge state -o job.json").exits(0);
+    let mut model = parse(sandbox.read("job.json"));
+    model["contexts"][0]["analyzer"] = "sqllr-batch sql 1".into();
+    sandbox.write("model.json", sqllr_batch::internals::fix_ids(model.to_string().as_bytes()).unwrap());
+    assert_eq!(["job.json", "model.json"].map(|input| exported(&sandbox, input).len()), [1, 0]);
 }
 
 #[test]

@@ -40,6 +40,17 @@ fn manifest() -> Value {
 }
 
 #[test]
+fn an_ephemeral_model_is_not_exported_as_a_dataset() {
+    let sandbox = Sandbox::new();
+    sandbox.write("manifest.json", manifest().to_string()).run(IMPORT).exits(0);
+    let events: Vec<_> = sandbox.run("export openlineage state").exits(0).stdout.lines().map(parse).collect();
+    let jobs: Vec<_> = events.iter().map(|event| text(&event["job"]["name"])).collect();
+    assert!(!jobs.contains(&"model.shop.e"), "{jobs:?}");
+    let orders = events.iter().find(|event| event["outputs"][0]["name"] == "d.s.orders").unwrap();
+    assert_eq!(orders["inputs"][0]["name"], "d.raw.o");
+}
+
+#[test]
 fn models_snapshots_seeds_and_ephemeral_models() {
     let table = json!({"metadata": {"database": "d", "schema": "raw", "name": "o"}, "columns": {"id": {"name": "id", "index": 1}}});
     let expected = [
