@@ -36,7 +36,7 @@ OWN_PREFIX = "sqllr_"
 FORMATS = Draft202012Validator.FORMAT_CHECKER
 hints = cache(get_type_hints)
 
-# Neither the corpus nor `generate` makes the export write a nested field or a `lineage` facet. This event does.
+# Neither the corpus nor `generate` makes the export write a nested field. This event does.
 NESTED = """{"eventTime": "2026-01-01T00:00:00Z", "dataset": {"namespace": "postgres://db", "name": "t",
   "facets": {
     "schema": {"fields": [{"name": "s", "fields": [{"name": "f"}]}]},
