@@ -4,6 +4,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{PoisonError, RwLock};
 
+use super::lock;
+
 static TEMPORARY: RwLock<Vec<PathBuf>> = RwLock::new(Vec::new());
 
 /// Removes the unfinished outputs of every job in this process, which is about to exit.
@@ -14,7 +16,7 @@ static TEMPORARY: RwLock<Vec<PathBuf>> = RwLock::new(Vec::new());
 pub fn abandon_outputs() {
     let temporary = TEMPORARY.write().unwrap_or_else(PoisonError::into_inner);
     for path in temporary.iter() {
-        _ = std::fs::remove_dir_all(path);
+        _ = lock::remove(path);
     }
     // The lock is never given back, so nothing is staged or published after this.
     std::mem::forget(temporary);
@@ -26,10 +28,11 @@ pub(super) fn register<T>(path: &Path, create: impl FnOnce() -> io::Result<T>) -
     create().inspect(|_| temporary.push(path.to_owned()))
 }
 
-pub(super) fn remove(path: &Path) {
+/// Runs `last_step`, after which `path` is no longer removed on an interruption.
+pub(super) fn unregister<T>(path: &Path, last_step: impl FnOnce() -> T) -> T {
     let mut temporary = TEMPORARY.write().unwrap_or_else(PoisonError::into_inner);
-    _ = std::fs::remove_dir_all(path);
     temporary.retain(|other| other != path);
+    last_step()
 }
 
 /// Makes an interruption wait until `step` is done.

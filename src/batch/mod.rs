@@ -3,7 +3,9 @@
 pub(crate) mod compression;
 pub(crate) mod discover;
 pub(crate) mod interruption;
+mod journal;
 pub(crate) mod lines;
+mod lock;
 mod mapping;
 pub(crate) mod pieces;
 pub(crate) mod pipeline;
@@ -11,6 +13,7 @@ pub(crate) mod publish;
 pub(crate) mod read;
 pub(crate) mod sequences;
 mod sources;
+pub(crate) mod stamp;
 pub(crate) mod state;
 pub(crate) mod stored;
 

@@ -1,17 +1,17 @@
 //! Outputs that appear whole or not at all.
 //!
 //! An output is made in a hidden staging directory beside it, synced, and renamed. That directory has a
-//! fixed name and is also the lock: a second run finds it held, and the run after a crash clears it.
+//! fixed name and holds the lock: a second run finds it held, and the run after a crash clears it.
 
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{Advice, CWD, RenameFlags, fadvise, renameat_with};
 
 use super::compression::Compression;
+use super::lock::{self, Lock};
 use super::{display, interruption};
 use crate::model::Id;
 
@@ -21,24 +21,26 @@ pub(super) const STAGING_SUFFIX: &str = ".sqllr-tmp";
 /// A locked, empty directory that is removed when this is dropped.
 pub(crate) struct Staging {
     path: PathBuf,
-    _lock: File,
+    lock: Option<Lock>,
 }
 
 impl Staging {
     /// `rescue` sees what a crashed run left, before it is cleared.
     pub(super) fn acquire(path: PathBuf, rescue: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<Self> {
-        let lock = interruption::register(&path, || lock_directory(&path))?;
-        rescue(&path)?;
-        let staging = Self { path, _lock: lock };
-        for entry in fs::read_dir(&staging.path)? {
-            let entry = entry?;
-            if entry.file_type()?.is_dir() {
-                fs::remove_dir_all(entry.path())
-            } else {
-                fs::remove_file(entry.path())
-            }?;
-        }
+        // An interruption must not remove what is still to be rescued.
+        let lock = interruption::register(&path, || {
+            let lock = Lock::acquire(&path)?;
+            rescue(&path).map(|()| lock)
+        })?;
+        let staging = Self { path, lock: Some(lock) };
+        lock::clear(&staging.path)?;
         Ok(staging)
+    }
+
+    /// Runs `step` without interruption. If it fails, the directory stays for the next run to rescue.
+    pub(super) fn finish_with(mut self, step: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+        let lock = self.lock.take();
+        interruption::unregister(&self.path, || step().map(|()| release(&self.path, lock)))
     }
 
     pub(super) fn join(&self, name: impl AsRef<Path>) -> PathBuf {
@@ -59,30 +61,17 @@ impl Staging {
 
 impl Drop for Staging {
     fn drop(&mut self) {
-        interruption::remove(&self.path);
+        if let Some(lock) = self.lock.take() {
+            interruption::unregister(&self.path, || release(&self.path, Some(lock)));
+        }
     }
 }
 
-fn lock_directory(path: &Path) -> io::Result<File> {
-    loop {
-        fs::create_dir(path)
-            .or_else(|error| if error.kind() == ErrorKind::AlreadyExists { Ok(()) } else { Err(error) })?;
-        if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_dir()) {
-            return Err(io::Error::other(format!("{} is in the way", display(path))));
-        }
-        let directory = match File::open(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => continue,
-            other => other?,
-        };
-        match directory.try_lock() {
-            Err(TryLockError::WouldBlock) => return Err(io::Error::other("another run is writing to it")),
-            other => other?,
-        }
-        // The run before may have removed the directory between the opening and the locking.
-        let inode = directory.metadata()?.ino();
-        if path.metadata().is_ok_and(|now| now.ino() == inode) {
-            return Ok(directory);
-        }
+fn release(path: &Path, lock: Option<Lock>) {
+    if lock::remove(path).is_err() {
+        // On NFS the directory is not empty until the lock's file is closed.
+        drop(lock);
+        _ = fs::remove_dir(path);
     }
 }
 

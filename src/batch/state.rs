@@ -1,7 +1,7 @@
 //! An importer's output directory, in which a run replaces some files and leaves the rest.
 //!
-//! Every new file is staged and synced before the first is renamed, so a failed write changes nothing,
-//! and a crash leaves each file whole, old or new.
+//! Every new file is staged and synced before the first is renamed, so a failed write changes nothing.
+//! After a crash among the renames, the next run finishes them from the [journal](super::journal).
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -10,9 +10,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::thread::JoinHandle;
 
-use rustix::fs::{Mode, OFlags, openat, renameat};
+use rustix::fs::{Mode, OFlags, openat};
 
 use super::interruption;
+use super::journal::Journal;
 use super::publish::{STAGING_SUFFIX, Staging, sync};
 
 /// Past this many files, one sync of the file system is quicker than one for each.
@@ -36,7 +37,7 @@ impl StateDirectory {
     /// Creates the directory if need be, and locks it.
     pub(crate) fn open(path: &Path) -> io::Result<Self> {
         fs::create_dir_all(path)?;
-        let staging = Staging::acquire(path.join(STAGING_SUFFIX), |_| Ok(()))?;
+        let staging = Staging::acquire(path.join(STAGING_SUFFIX), |left| Journal::resume(path, left))?;
         Ok(Self {
             path: path.to_owned(),
             directory: File::open(path)?,
@@ -101,26 +102,23 @@ impl StateDirectory {
     }
 
     /// Puts the files of `staged` in place, then removes those of `retired`.
-    ///
-    /// One thread does it all, as the kernel lets only one at a time move a file between directories.
-    pub(crate) fn commit<'n>(
-        self,
-        staged: &[&str],
-        mut retired: impl Iterator<Item = &'n str>,
-    ) -> io::Result<()> {
+    pub(crate) fn commit(self, staged: Vec<String>, retired: Vec<String>) -> io::Result<()> {
         self.early_sync.into_inner().unwrap_or_else(PoisonError::into_inner).map_or(Ok(()), outcome_of)?;
+        if staged.is_empty() && retired.is_empty() {
+            return Ok(());
+        }
         if staged.len() <= SYNCED_SINGLY {
             staged.iter().try_for_each(|name| sync(&self.staging.join(name)))?;
+            self.staging_directory.sync_all()?;
         } else {
             sync_file_system(&self.directory)?;
         }
-        interruption::uninterrupted(|| {
-            staged
-                .iter()
-                .try_for_each(|&name| renameat(&self.staging_directory, name, &self.directory, name))?;
-            retired.try_for_each(|name| fs::remove_file(self.path.join(name)))
-        })?;
-        self.directory.sync_all()
+        let journal = Journal { staged, retired };
+        let staging_path = self.staging.join("");
+        self.staging.finish_with(|| {
+            journal.publish(&self.path, &staging_path)?;
+            journal.carry_out(&self.path, &staging_path)
+        })
     }
 }
 

@@ -65,7 +65,7 @@ pub enum Retirement {
     Expired,
     /// Its output was known by a path, and a newer document has it under the table's name.
     Renamed,
-    /// It came from an unfinished run that has since failed, or has ended without this output.
+    /// Its run has since failed, or has turned out not to give this output, and no other run does.
     Withdrawn,
     /// Its SQL file or dbt model no longer exists.
     Gone,

@@ -1,10 +1,9 @@
 //! The importer of events.
 
-use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::sync::{Mutex, PoisonError};
 
-use crate::import::openlineage::{EventImporter, Runs};
+use crate::import::openlineage::{Earlier, EventImporter, Runs};
 
 /// The documents that importing these events into an empty directory would write, with their SQL.
 ///
@@ -17,9 +16,14 @@ pub fn import_openlineage(events: &[u8]) -> Vec<Vec<u8>> {
     runs.add(events);
 
     let documents = Mutex::new(Vec::new());
-    let Ok(_) = importer.plan(runs, BTreeMap::new(), |_, document| {
-        documents.lock().unwrap_or_else(PoisonError::into_inner).push(document.to_vec());
-        Ok::<(), Infallible>(())
-    });
+    let Ok(_) = importer.plan(
+        runs,
+        Earlier::default(),
+        |_| Ok(None),
+        |_, document| {
+            documents.lock().unwrap_or_else(PoisonError::into_inner).push(document.to_vec());
+            Ok::<(), Infallible>(())
+        },
+    );
     documents.into_inner().unwrap_or_else(PoisonError::into_inner)
 }

@@ -10,6 +10,7 @@ use super::error::{Error, Result};
 use super::reporter::read_option_file;
 use crate::batch::discover::{self, Accept, Found};
 use crate::batch::pieces::{self, Piece};
+use crate::batch::stamp::Watch;
 use crate::batch::{display, publish};
 use crate::text;
 
@@ -68,8 +69,9 @@ impl Inputs {
         discover::discover(&self.paths, accept)
     }
 
-    pub(super) fn documents(&self) -> impl Iterator<Item = Piece> + Send {
-        pieces::pieces(self.found(discover::holds_json), self.mmap)
+    /// Once they are read, [`ensure_whole`] must be asked about `watch`.
+    pub(super) fn documents(&self, watch: &Watch) -> impl Iterator<Item = Piece> + Send + use<> {
+        pieces::pieces(discover::documents(&self.paths, watch), self.mmap)
     }
 
     /// Refuses an output that this run or the next would read as an input.
@@ -96,6 +98,11 @@ impl Inputs {
         }
         Ok(())
     }
+}
+
+/// Refuses documents that may be partly from before another run's changes, and partly from after them.
+pub(super) fn ensure_whole(watch: &Watch) -> Result<()> {
+    watch.fault().map_or(Ok(()), |message| Err(Error::input(message)))
 }
 
 pub(super) fn ensure_stdin_is_read_once(all: &[&Inputs]) -> Result<()> {

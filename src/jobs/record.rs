@@ -117,6 +117,9 @@ pub enum Record {
         /// Whether it was there before.
         #[serde(serialize_with = "change_as_text")]
         change: Change,
+        /// Whether it is new, or has other edges, writes or coverage than before.
+        #[serde(rename = "lineageChanged")]
+        lineage_changed: bool,
     },
     /// An import removed a document.
     #[non_exhaustive]

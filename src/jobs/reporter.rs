@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::error::{Error, Result};
+use super::inputs::ensure_whole;
 use super::{Excerpt, FindingRecord, Inputs, Progress, Record, Sink, Status, Totals};
 use crate::batch::discover::{Accept, holds_json};
 use crate::batch::pieces::{Origin, Piece};
+use crate::batch::stamp::Watch;
 use crate::batch::{pipeline, read};
 use crate::finding::Finding;
 use crate::registry::codes::Code;
@@ -203,11 +205,13 @@ impl<'s> Reporter<'s> {
             Err(finding) => (Checked::new(origin, finding), None),
         };
         self.measure(inputs, holds_json);
+        let watch = Watch::default();
         self.over_pieces(
-            inputs.documents(),
+            inputs.documents(&watch),
             |piece, results| piece.process(inputs.mmap, &work, results),
             take,
-        )
+        )?;
+        ensure_whole(&watch)
     }
 }
 

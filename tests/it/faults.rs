@@ -58,7 +58,7 @@ struct OutputState {
 }
 
 fn output_state(sandbox: &Sandbox) -> OutputState {
-    OutputState { files: sandbox.snapshot("out"), listing: sandbox.shell("find out | sort").stdout }
+    OutputState { files: sandbox.full_snapshot("out"), listing: sandbox.shell("find out | sort").stdout }
 }
 
 fn is_locked(directory: &Path) -> bool {

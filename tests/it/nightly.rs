@@ -25,12 +25,42 @@ fn the_script_survives_bad_producers_and_stops_at_mass_loss() {
         .exits(1)
         .says("\"tooManyRemoved\":true");
     let script = project("examples/nightly.sh");
-    sandbox
-        .shell(&format!("flock work '{}' events.ndjson work", script.display()))
-        .exits(2)
-        .says("another night");
+    for locked in ["work", "work/nightly.lock"] {
+        sandbox
+            .shell(&format!("flock {locked} '{}' events.ndjson work", script.display()))
+            .exits(2)
+            .says("another night");
+    }
     night(&sandbox, "").exits(2).says("no event");
     assert_eq!(sandbox.read("work/warehouse.json"), published);
+}
+
+#[test]
+fn a_work_directory_goes_over_to_parts_and_keeps_its_gate() {
+    let sandbox = Sandbox::new();
+    let jobs = |day, source: &str| {
+        lines(&["t", "u", "v"].map(|table| event("COMPLETE", day, table, &[source], &[table])))
+    };
+    let in_parts = |events: String| {
+        let script = project("examples/nightly.sh");
+        let command = format!("NIGHTLY_SPLIT_SIZE=2KB '{}' events.ndjson work", script.display());
+        sandbox.write("events.ndjson", events).shell(&command)
+    };
+    let published = || sandbox.run("export edges work/warehouse").exits(0).edges();
+    night(&sandbox, &jobs(1, "a")).exits(0);
+    in_parts(jobs(2, "b")).exits(1).says("\"tooManyRemoved\":true");
+    assert!(!sandbox.path("work/warehouse").exists());
+
+    in_parts(jobs(3, "a")).exits(0);
+    assert!(sandbox.snapshot("work/warehouse").len() > 1);
+    assert!(!sandbox.path("work/warehouse.json").exists());
+    for day in [4, 5] {
+        in_parts(jobs(day, "b")).exits(1);
+        assert_eq!(published(), ["a -> t DEPENDS", "a -> u DEPENDS", "a -> v DEPENDS"]);
+    }
+    sandbox.shell("mv -T work/tonight work/warehouse").exits(0);
+    night(&sandbox, &(jobs(6, "b") + &lines(&[event("COMPLETE", 6, "w", &["b"], &["w"])]))).exits(0);
+    assert_eq!(published(), ["b -> t DEPENDS", "b -> u DEPENDS", "b -> v DEPENDS", "b -> w DEPENDS"]);
 }
 
 #[test]

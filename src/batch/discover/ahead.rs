@@ -11,6 +11,7 @@ use rayon::slice::ParallelSliceMut;
 
 use super::walk::{Step, Task, names_per_task};
 use super::{Accept, Found};
+use crate::batch::stamp::Watch;
 use crate::parallel::chains::{self, SideBySide};
 use crate::parallel::workers;
 
@@ -24,6 +25,9 @@ const SORTED_IN_PARALLEL_FROM_NAMES: usize = 10_000;
 /// They are not the workers themselves, as those have a queue of documents that a walk must stay ahead of.
 pub(super) struct Helpers {
     pub workers: usize,
+    pub watch: Watch,
+    /// They may be what a shell has made of a glob.
+    pub has_several_arguments: bool,
     pool: OnceLock<Option<ThreadPool>>,
 }
 
@@ -63,12 +67,17 @@ pub(super) struct Discovery {
 }
 
 impl Discovery {
-    pub(super) fn new(arguments: &[PathBuf], accept: Accept) -> Self {
+    pub(super) fn new(arguments: &[PathBuf], accept: Accept, watch: Watch) -> Self {
         let workers = workers();
         let runs = arguments.chunks(names_per_task(arguments.len(), workers));
         Self {
             accept,
-            helpers: Arc::new(Helpers { workers, pool: OnceLock::new() }),
+            helpers: Arc::new(Helpers {
+                workers,
+                watch,
+                has_several_arguments: arguments.len() > 1,
+                pool: OnceLock::new(),
+            }),
             slots: runs.rev().map(|run| Slot::Step(Step::Later(Task::Arguments(run.to_vec())))).collect(),
             ready: Vec::new().into_iter(),
             has_found: false,

@@ -9,6 +9,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::compression::Compression;
+use super::stamp::Watch;
 use crate::finding::Finding;
 pub(crate) use glob::{root_of, would_yield};
 
@@ -67,7 +68,12 @@ pub(crate) fn holds_json(path: &Path) -> bool {
 }
 
 pub(crate) fn discover(arguments: &[PathBuf], accept: Accept) -> impl Iterator<Item = Found> + Send + use<> {
-    ahead::Discovery::new(arguments, accept)
+    ahead::Discovery::new(arguments, accept, Watch::default())
+}
+
+/// Finds documents, and notes in `watch` the directories that another run may change.
+pub(crate) fn documents(arguments: &[PathBuf], watch: &Watch) -> impl Iterator<Item = Found> + Send + use<> {
+    ahead::Discovery::new(arguments, holds_json, watch.clone())
 }
 
 #[cfg(feature = "sql")]

@@ -2,7 +2,6 @@
 
 use std::ffi::OsStr;
 use std::ops::Range;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
@@ -11,6 +10,7 @@ use super::ahead::Helpers;
 use super::glob::{Pattern, root_of};
 use super::{Accept, Found, regular_size};
 use crate::batch::publish::STAGING_SUFFIX;
+use crate::batch::stamp::{Sighting, is_of_a_set};
 use crate::finding::Finding;
 use crate::parallel;
 
@@ -64,6 +64,9 @@ impl Task {
         let mut walker = Walker { accept, helpers, listings: 0, steps: Vec::new() };
         match self {
             Self::Arguments(arguments) => {
+                if helpers.has_several_arguments {
+                    walker.watch_parents(&arguments);
+                }
                 for argument in arguments {
                     walker.argument(argument);
                 }
@@ -92,6 +95,15 @@ impl Walker<'_> {
 
     fn problem(&mut self, path: PathBuf, cause: impl std::fmt::Display) {
         self.add(Found::Problem(path, Finding::unreadable(cause)));
+    }
+
+    fn watch_parents(&self, arguments: &[PathBuf]) {
+        let of_sets = arguments.iter().filter(|path| path.file_name().is_some_and(is_of_a_set));
+        let mut parents: Vec<_> = of_sets.filter_map(|path| path.parent()).collect();
+        parents.dedup();
+        for sighting in parents.into_iter().flat_map(Sighting::of) {
+            self.helpers.watch.add(sighting);
+        }
     }
 
     fn argument(&mut self, path: PathBuf) {
@@ -132,13 +144,17 @@ impl Walker<'_> {
     fn enter(&mut self, mut directory: Directory) -> io::Result<()> {
         self.listings += 1;
         let on_disk = if directory.path.as_os_str().is_empty() { Path::new(".") } else { &directory.path };
-        let identity = fs::metadata(on_disk).map(|metadata| (metadata.dev(), metadata.ino()))?;
+        let sighting = Sighting::of(on_disk)?;
+        let identity = sighting.identity;
         if directory.trail.contains(&identity) {
             return Err(io::Error::other("it is a symbolic link that loops back to a directory above it"));
         }
         directory.trail.push(identity);
         let names = fs::read_dir(on_disk)?.map(|entry| Ok(entry?.file_name().into_boxed_os_str()));
         directory.names = names.collect::<io::Result<_>>()?;
+        if self.takes_from_a_set(&directory) {
+            self.helpers.watch.add(sighting);
+        }
         directory.names.retain(|name| !name.as_encoded_bytes().ends_with(STAGING_SUFFIX.as_bytes()));
         self.helpers.sort(&mut directory.names);
 
@@ -150,6 +166,15 @@ impl Walker<'_> {
             self.postpone(&directory, 0..count, names_per_task(count, self.helpers.workers));
         }
         Ok(())
+    }
+
+    /// A glob may pass through an import's directory and take nothing from it.
+    fn takes_from_a_set(&self, directory: &Directory) -> bool {
+        let is_taken = |name: &OsStr| match (directory.yields, &directory.pattern) {
+            (Yields::MatchesOnly, Some(pattern)) => pattern.glob.is_match(directory.path.join(name)),
+            _ => true,
+        };
+        directory.names.iter().any(|name| is_of_a_set(name) && is_taken(name))
     }
 
     fn postpone(&mut self, directory: &Arc<Directory>, range: Range<usize>, names_per_task: usize) {

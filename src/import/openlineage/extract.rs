@@ -157,7 +157,7 @@ impl<'e> LineageExtractor<'e> {
     }
 
     fn leave_out(&mut self, what: &'static str) {
-        self.lineage.left_out.insert(what);
+        self.lineage.left_out.insert(what.into());
     }
 
     fn dataset(

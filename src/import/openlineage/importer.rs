@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
+use super::history::Settings;
+use super::memory::checksum;
 use super::reader::{EventReader, SqlText};
 use super::report::{EventImportError, EventReport, RetiredDocument, TextFindings};
 use super::update::Update;
-use super::{FILE_PREFIX, ImportState, NameRules, Runs, StoredDocument};
+use super::{Earlier, FILE_PREFIX, ImportState, Memory, NameRules, Runs, StoredDocument};
 use crate::document::Document;
 use crate::import::{Change, ImportedDocument, is_file_name};
 use crate::parallel;
@@ -64,16 +66,21 @@ impl EventImporter {
     ///
     /// # Errors
     ///
-    /// A document that was made is not valid. `state` is then as it was.
+    /// A document that was made is not valid, or the state's runs cannot be read. `state` is then as it was.
     pub fn import<T: AsRef<str> + Sync>(
         &self,
         texts: &[T],
         state: &mut ImportState,
     ) -> Result<EventReport, EventImportError> {
+        let memory = state.runs().map(Memory::parse).transpose();
+        let memory =
+            memory.map_err(|message| EventImportError::UnusableRuns { message })?.unwrap_or_default();
         let (runs, findings) = self.read_texts(texts);
 
         let written = Mutex::new(Vec::new());
-        let update = self.plan(runs, stored_documents(state), |file_name, bytes| {
+        let earlier = Earlier { documents: stored_documents(state), memory };
+        let read = |file_name: &str| Ok(state.get(file_name).map(|stored| stored.as_ref().to_vec()));
+        let mut update = self.plan(runs, earlier, read, |file_name, bytes| {
             let document =
                 Document::parse(bytes.to_vec()).map_err(|invalid| EventImportError::InvalidDocument {
                     file_name: file_name.to_owned(),
@@ -86,6 +93,7 @@ impl EventImporter {
 
         state.remove(|file_name| update.retired.contains_key(file_name));
         state.extend(written.into_inner().unwrap_or_else(PoisonError::into_inner));
+        state.runs = Some(std::mem::take(&mut update.runs_file));
         Ok(report(update, findings))
     }
 
@@ -117,17 +125,22 @@ impl EventImporter {
     }
 
     /// The second half of an import. It hands the name and bytes of each new document to `write`, from any
-    /// thread.
+    /// thread. `read` gives the bytes of a stored one.
     pub(crate) fn plan<E: Send>(
         &self,
         runs: Runs,
-        stored: BTreeMap<String, StoredDocument>,
+        earlier: Earlier,
+        read: impl Fn(&str) -> Result<Option<Vec<u8>>, E>,
         write: impl Fn(&str, &[u8]) -> Result<(), E> + Sync,
     ) -> Result<Update, E> {
         // When events are missing, a job that still runs looks like one that has stopped.
         let may_expire = !runs.is_empty() && !runs.has_unreadable_input();
         let expire_before = self.expire_before.filter(|_| may_expire).map(Time::timestamp);
-        Update::plan(runs, stored, expire_before, write)
+        // A later release may read the same event differently, just as other rules do.
+        let options = format!("{} {:?} {:?}", env!("CARGO_PKG_VERSION"), self.sql_text, self.rules);
+        let settings =
+            Settings { expire_before, sql_text: self.sql_text, options: checksum(options.as_bytes()) };
+        Update::plan(runs, earlier, settings, read, write)
     }
 }
 

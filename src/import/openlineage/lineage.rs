@@ -3,6 +3,7 @@
 //! The derived order decides between two events of one run at the same instant, so the order of the fields is
 //! part of the result.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::hash::Hash;
 use std::sync::Arc;
@@ -25,7 +26,7 @@ pub(super) struct EventLineage {
     /// The job's `lineage` facet is marked `_deleted`.
     pub deletes_job_lineage: bool,
     /// The kinds of entry that were left out, as messages describe them.
-    pub left_out: BTreeSet<&'static str>,
+    pub left_out: BTreeSet<Cow<'static, str>>,
     /// Sorted.
     pub written_names: Vec<WrittenName>,
 }

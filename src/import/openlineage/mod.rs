@@ -1,6 +1,6 @@
 //! Makes documents from [OpenLineage](https://openlineage.io) events, one for each job and output dataset.
 //!
-//! An [`EventImporter`] updates an [`ImportState`], which holds the documents of earlier imports, and tells
+//! An [`EventImporter`] updates an [`ImportState`], which holds what earlier imports have left, and tells
 //! in an [`EventReport`] what it did. The documents are those that `sqllr-batch import openlineage` writes.
 //!
 //! ```
@@ -27,13 +27,16 @@
 //
 // 1. `reader` parses each event (`event`) and extracts its lineage (`extract`, `lineage`). A job reports the
 //    same lineage again and again, so equal lineage is extracted once and shared (`cache`).
-// 2. `runs` groups the events into runs, and keeps only the newest of the runs that have equal lineage.
-// 3. `aliases` learns from all runs, and from the stored documents (`stored`), which table a path stands for.
+// 2. `runs` groups the events into runs. `history` adds the runs that earlier imports remembered (`memory`,
+//    `packed`), and lets only the newest compete of those that have equal lineage.
+// 3. `aliases` learns which table a path stands for: from all runs, and from the stored documents (`stored`)
+//    whose runs are not remembered (`holdings`).
 // 4. `outputs` splits each run into what it says about each of its outputs.
-// 5. `update` ranks the runs and the stored document that compete for each file, and `document` builds the
-//    winner.
+// 5. `ranking` ranks the runs that compete for each file, `document` builds the winner, and `update` works out
+//    what to write, retire and remember.
 //
-// The ranking is a total order, so the result does not depend on the order in which events come.
+// The ranking is a total order, so the result does not depend on the order in which events come. Every
+// document is made anew from the runs, so it does not depend on how the events are cut into imports either.
 
 mod aliases;
 mod cache;
@@ -41,10 +44,15 @@ mod dataset;
 mod document;
 mod event;
 mod extract;
+mod history;
+mod holdings;
 mod importer;
 mod lineage;
+mod memory;
 mod outline;
 mod outputs;
+mod packed;
+mod ranking;
 mod reader;
 mod recovery;
 mod report;
@@ -61,9 +69,11 @@ pub use report::{EventCounts, EventImportError, EventReport, RetiredDocument, Te
 pub use rules::{NameRules, NameRulesError};
 pub use state::ImportState;
 
+pub(crate) use memory::{Memory, RUNS_FILE};
 pub(crate) use reader::{EventReader, ReadEvents, unclosed_array};
 pub(crate) use runs::Runs;
 pub(crate) use stored::StoredDocument;
+pub(crate) use update::Earlier;
 
 /// How the names of this importer's files start.
 pub(crate) const FILE_PREFIX: &str = "ol";

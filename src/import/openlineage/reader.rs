@@ -11,7 +11,7 @@ use super::extract::{extract_lineage, rejection};
 use super::lineage::EventLineage;
 use super::recovery::{end_of_bad_event, explain};
 use super::rules::NamespacedName;
-use super::runs::{RunEvent, RunStatus};
+use super::runs::{RunEvent, RunStatus, id_of_subject};
 use super::{NameRules, outline};
 use crate::finding::{Finding, Findings};
 use crate::json::sequence::{is_unclosed_array, skip_separators};
@@ -224,8 +224,7 @@ fn id_of_run(job: &NamespacedName, run_id: &str) -> Id {
     Id::of(&parts)
 }
 
-/// Events without a run count as one if they have the same time, and the same job or dataset. No document
-/// stores the id.
+/// Events without a run count as one if they have the same time, and the same job or dataset.
 fn id_of_lone_event(lineage: &EventLineage, time: Timestamp) -> Id {
-    Id::of(KeyBuffer::default().key_of((lineage.subject(), time)))
+    Id::of(&[&id_of_subject(lineage).hex()[..], &time.as_nanosecond().to_le_bytes()].concat())
 }

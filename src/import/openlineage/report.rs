@@ -8,8 +8,8 @@ use crate::validate::Verdict;
 
 /// What an import did. Each list of documents is in the order of their file names.
 ///
-/// A document of the state that no list names was kept: no run competed for it, or it outranked those that
-/// did.
+/// A document of the state that no list names was kept: no run of these events competed for it, or it
+/// outranked those that did.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct EventReport {
@@ -91,11 +91,23 @@ pub enum EventImportError {
         /// What is wrong with it.
         verdict: Verdict,
     },
+    /// The bytes that [`ImportState::with_runs`](super::ImportState::with_runs) was given are damaged, or are
+    /// from a later release.
+    #[non_exhaustive]
+    UnusableRuns {
+        /// What is wrong with them.
+        message: String,
+    },
 }
 
 impl fmt::Display for EventImportError {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self::InvalidDocument { file_name, verdict } = self;
+        let (file_name, verdict) = match self {
+            Self::InvalidDocument { file_name, verdict } => (file_name, verdict),
+            Self::UnusableRuns { message } => {
+                return write!(out, "cannot use the file of runs, so nothing was changed: {message}");
+            }
+        };
         write!(out, "the document made for {file_name} is not valid, so nothing was changed")?;
         match verdict.findings.first() {
             Some(finding) => write!(out, ": {finding}"),

@@ -1,7 +1,6 @@
-//! Groups events into runs, and keeps the newest of the runs that have equal lineage.
+//! Groups events into runs, and runs into jobs.
 
-use std::cmp::{Ordering, Reverse};
-use std::collections::hash_map::Entry;
+use std::cmp::Reverse;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -9,13 +8,16 @@ use foldhash::HashMap;
 use jiff::Timestamp;
 use smallvec::SmallVec;
 
+use super::ReadEvents;
 use super::lineage::EventLineage;
+use super::rules::NamespacedName;
 use super::shards::Shards;
-use super::{EventCounts, ReadEvents};
+use crate::json;
 use crate::model::Id;
 
 /// A run's status is the greatest that any of its events has.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(super) enum RunStatus {
     Unfinished,
     Complete,
@@ -32,21 +34,46 @@ pub(super) struct RunEvent {
 }
 
 /// The events of one run so far.
-struct JobRun {
+pub(super) struct JobRun {
     /// Each lineage with the time of its event. Repeats are dropped whenever the list is full.
-    lineages: SmallVec<[(Timestamp, Arc<EventLineage>); 1]>,
-    status: RunStatus,
-    event_count: u64,
+    pub lineages: SmallVec<[(Timestamp, Arc<EventLineage>); 1]>,
+    pub status: RunStatus,
+    /// The time of its last event.
+    pub time: Timestamp,
+    /// The time of its first event in this import.
+    pub first_time: Timestamp,
+    /// How many events it has in this import.
+    pub event_count: u64,
+    /// The checksum of the options that its events were read with.
+    pub options: u32,
+    /// It has expired, or a document of its job was deleted. It competes again only if it gets an event.
+    pub is_dormant: bool,
 }
 
+/// The runs of one job, by their ids.
+pub(super) type NewRuns = Vec<(Id, JobRun)>;
+
 impl JobRun {
-    fn new() -> Self {
-        Self { lineages: SmallVec::new(), status: RunStatus::Unfinished, event_count: 0 }
+    pub(super) fn new() -> Self {
+        Self {
+            lineages: SmallVec::new(),
+            status: RunStatus::Unfinished,
+            time: Timestamp::MIN,
+            first_time: Timestamp::MAX,
+            event_count: 0,
+            options: 0,
+            is_dormant: false,
+        }
     }
 
     fn add(&mut self, event: RunEvent) {
         self.status = self.status.max(event.status);
         self.event_count += 1;
+        // Late metadata has no time that counts.
+        if event.time != Timestamp::MIN {
+            self.time = self.time.max(event.time);
+            self.first_time = self.first_time.min(event.time);
+        }
         if let Some((time, lineage)) = self.lineages.last_mut()
             && Arc::ptr_eq(lineage, &event.lineage)
         {
@@ -67,17 +94,63 @@ impl JobRun {
         self.lineages.dedup_by_key(|(_, lineage)| Arc::as_ptr(lineage));
     }
 
-    fn names_datasets(&self) -> bool {
+    /// Adds what earlier imports have read of this run.
+    pub(super) fn add_earlier(&mut self, mut earlier: Self) {
+        if earlier.options != self.options {
+            // An event that is read again under other options takes the place of its old reading.
+            let read_again = self.first_time..=self.time;
+            earlier.lineages.retain(|(time, _)| !read_again.contains(time));
+            if earlier.names_datasets() {
+                self.options = earlier.options;
+            }
+        }
+        self.status = self.status.max(earlier.status);
+        self.time = self.time.max(earlier.time);
+        self.lineages.extend(earlier.lineages);
+    }
+
+    /// Leaves each lineage once, from the earliest to the latest.
+    pub(super) fn put_in_order(&mut self) {
+        self.drop_repeats();
+        self.lineages.sort_unstable();
+    }
+
+    pub(super) fn names_datasets(&self) -> bool {
         self.lineages.iter().any(|(_, lineage)| lineage.names_datasets())
     }
 
-    fn into_candidate(mut self, id: Id) -> CandidateRun {
-        self.drop_repeats();
-        self.lineages.sort_unstable();
-        let time = self.lineages.last().map_or(Timestamp::MIN, |(time, _)| *time);
-        let lineages: Vec<_> = self.lineages.into_iter().map(|(_, lineage)| lineage).collect();
-        let is_complete = self.status == RunStatus::Complete || lineages.iter().any(|each| each.is_streaming);
-        CandidateRun { lineages, id, is_complete, time, event_count: self.event_count }
+    pub(super) fn is_complete(&self) -> bool {
+        self.status == RunStatus::Complete || self.lineages.iter().any(|(_, lineage)| lineage.is_streaming)
+    }
+
+    /// Whether it makes the documents obsolete that were stored while it was unfinished.
+    ///
+    /// A COMPLETE that names no dataset does not, as nothing would take their place.
+    pub(super) fn has_ended(&self) -> bool {
+        match self.status {
+            RunStatus::Unfinished => false,
+            RunStatus::Complete => self.names_datasets(),
+            RunStatus::Failed => true,
+        }
+    }
+
+    /// Its job, if it is a live streaming run of which no dataset is known.
+    pub(super) fn job_if_only_heartbeats(&self) -> Option<&NamespacedName> {
+        let is_live = self.status == RunStatus::Unfinished && !self.is_dormant && self.is_complete();
+        self.lineages.first()?.1.job.as_ref().filter(|_| is_live && !self.names_datasets())
+    }
+
+    pub(super) fn candidate(&self, id: Id, job: Id, is_recent: bool) -> CandidateRun {
+        CandidateRun {
+            lineages: self.lineages.iter().map(|(_, lineage)| Arc::clone(lineage)).collect(),
+            id,
+            job,
+            is_complete: self.is_complete(),
+            is_open: self.status == RunStatus::Unfinished,
+            is_recent,
+            time: self.time,
+            event_count: self.event_count,
+        }
     }
 }
 
@@ -86,28 +159,16 @@ pub(super) struct CandidateRun {
     /// What its events say, from the earliest to the latest. Never empty.
     pub lineages: Vec<Arc<EventLineage>>,
     pub id: Id,
+    /// The id of its [history](super::history::JobHistory).
+    pub job: Id,
     pub is_complete: bool,
+    /// It has not ended. A streaming run is both open and complete.
+    pub is_open: bool,
+    pub is_recent: bool,
     /// The time of its last event.
     pub time: Timestamp,
+    /// How many events of this import it stands for.
     pub event_count: u64,
-}
-
-impl CandidateRun {
-    /// Becomes the later of two runs with equal lineage. At the same instant, the events of both count as its
-    /// own.
-    fn keep_later(&mut self, other: Self, counts: &mut EventCounts) {
-        match other.time.cmp(&self.time) {
-            Ordering::Less => counts.superseded += other.event_count,
-            Ordering::Equal => {
-                self.id = self.id.max(other.id);
-                self.event_count += other.event_count;
-            }
-            Ordering::Greater => {
-                counts.superseded += self.event_count;
-                *self = other;
-            }
-        }
-    }
 }
 
 /// All that an import has read.
@@ -144,62 +205,34 @@ impl Runs {
         self.has_unreadable_input
     }
 
-    /// Whether these events make the documents obsolete that were stored while the run was unfinished.
-    ///
-    /// A COMPLETE that names no dataset does not, as nothing would take their place.
-    pub(super) fn has_ended(&self, run: Id) -> bool {
-        let has_ended = |run: &JobRun| match run.status {
-            RunStatus::Unfinished => false,
-            RunStatus::Complete => run.names_datasets(),
-            RunStatus::Failed => true,
-        };
-        self.by_id.each().any(|runs| runs.get(&run).is_some_and(has_ended))
+    pub(super) fn rejected_events(&self) -> u64 {
+        self.rejected_events.load(Relaxed)
     }
 
-    /// The runs that compete, in no order, and the counts of all other events.
-    pub(super) fn into_candidates(
-        self,
-        expire_before: Option<Timestamp>,
-    ) -> (Vec<CandidateRun>, EventCounts) {
-        let mut candidates = Vec::new();
-        let mut counts =
-            EventCounts { rejected: self.rejected_events.into_inner(), ..EventCounts::default() };
-        for (newest, others) in self.by_id.map(|runs| candidates_among(runs, expire_before)) {
-            candidates.extend(newest);
-            counts.superseded += others.superseded;
-            counts.run_failed += others.run_failed;
-            counts.no_lineage += others.no_lineage;
-            counts.expired += others.expired;
-        }
-        (candidates, counts)
+    /// The runs of each job with the job's id, in no order.
+    pub(super) fn by_job(self) -> Vec<(Id, NewRuns)> {
+        self.by_id.map(group_by_job).into_iter().flatten().collect()
     }
 }
 
-fn candidates_among(
-    runs: HashMap<Id, JobRun>,
-    expire_before: Option<Timestamp>,
-) -> (Vec<CandidateRun>, EventCounts) {
-    let mut counts = EventCounts::default();
-    let mut newest: HashMap<_, CandidateRun> = HashMap::default();
+fn group_by_job(runs: HashMap<Id, JobRun>) -> HashMap<Id, NewRuns> {
+    let mut job_ids = HashMap::default();
+    let mut jobs = HashMap::<Id, NewRuns>::default();
     for (id, run) in runs {
-        if run.status == RunStatus::Failed {
-            counts.run_failed += run.event_count;
-            continue;
-        }
-        if !run.names_datasets() {
-            counts.no_lineage += run.event_count;
-            continue;
-        }
-        let run = run.into_candidate(id);
-        if expire_before.is_some_and(|limit| run.time < limit) {
-            counts.expired += run.event_count;
-            continue;
-        }
-        let addresses: SmallVec<[_; 2]> = run.lineages.iter().map(Arc::as_ptr).collect();
-        match newest.entry((run.is_complete, addresses)) {
-            Entry::Occupied(mut equal) => equal.get_mut().keep_later(run, &mut counts),
-            Entry::Vacant(slot) => _ = slot.insert(run),
-        }
+        let lineage = &run.lineages[0].1;
+        let job = *job_ids.entry(Arc::as_ptr(lineage)).or_insert_with(|| id_of_subject(lineage));
+        jobs.entry(job).or_default().push((id, run));
     }
-    (newest.into_values().collect(), counts)
+    jobs
+}
+
+/// The id of an event's job, or of the dataset of a DatasetEvent. It is stored, so it must never change.
+pub(super) fn id_of_subject(lineage: &EventLineage) -> Id {
+    let Some(job) = &lineage.job else {
+        return lineage.outputs.first().map(|listed| listed.dataset.id).unwrap_or_default();
+    };
+    let mut parts = Vec::with_capacity(256);
+    json::write::string(&mut parts, &job.namespace);
+    json::write::string(&mut parts, &job.name);
+    Id::of(&parts)
 }

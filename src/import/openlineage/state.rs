@@ -6,13 +6,20 @@ use crate::import::ImportedDocument;
 ///
 /// To go on from stored documents, collect them into a state under the names that they were given. As in a
 /// directory, an import touches only documents whose names it could have given, and keeps any other as it is.
+///
+/// Store [`ImportState::runs`] together with the documents, and give it back through [`ImportState::with_runs`].
+/// Without it, a run whose events come in two imports is judged by the later ones alone.
 #[derive(Clone, Debug, Default)]
 pub struct ImportState {
     /// Sorted by file name, with no name twice.
     documents: Vec<ImportedDocument>,
+    pub(super) runs: Option<Vec<u8>>,
 }
 
 impl ImportState {
+    /// The name of the file in which the command keeps [`ImportState::runs`], beside the documents.
+    pub const RUNS_FILE_NAME: &str = super::RUNS_FILE;
+
     /// The state before the first import.
     pub fn new() -> Self {
         Self::default()
@@ -28,6 +35,18 @@ impl ImportState {
     pub fn get(&self, file_name: &str) -> Option<&ImportedDocument> {
         let found = self.documents.binary_search_by(|each| each.file_name.as_str().cmp(file_name));
         found.ok().map(|at| &self.documents[at])
+    }
+
+    /// What is remembered of the runs so far, or `None` before the first import. It is no document, and its
+    /// format is private. Every later release reads it.
+    pub fn runs(&self) -> Option<&[u8]> {
+        self.runs.as_deref()
+    }
+
+    /// Goes on from what [`ImportState::runs`] gave for these documents. The next import checks the bytes.
+    #[must_use]
+    pub fn with_runs(self, runs: impl Into<Vec<u8>>) -> Self {
+        Self { runs: Some(runs.into()), ..self }
     }
 
     pub(super) fn remove(&mut self, is_removed: impl Fn(&str) -> bool) {

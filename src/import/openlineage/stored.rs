@@ -6,7 +6,8 @@ use jiff::Timestamp;
 
 use super::dataset::Dataset;
 use super::document::SYMLINK_ANNOTATION;
-use super::update::RunRank;
+use super::ranking::RunRank;
+use super::rules::NamespacedName;
 use crate::diagnostic::DiagnosticCode;
 use crate::import::parse_id;
 use crate::limits;
@@ -20,6 +21,10 @@ pub(crate) struct StoredDocument {
     pub(super) rank: RunRank,
     pub(super) edge_count: usize,
     pub(super) digest: Digest,
+    pub(super) size: usize,
+    /// The name of its unit.
+    pub(super) job: NamespacedName,
+    pub(super) has_sql: bool,
     /// The id of that run, if it was unfinished.
     pub(super) unfinished_run: Option<Id>,
     pub(super) symlinks: Vec<StoredSymlink>,
@@ -53,8 +58,15 @@ impl StoredDocument {
             is_complete: document.statements.iter().all(|statement| statement.coverage == Coverage::Complete),
             time: created_at.map_or(Timestamp::MIN, Time::timestamp),
         };
+        let unit = document.units.first();
         Self {
             rank,
+            size: bytes.len(),
+            job: NamespacedName {
+                namespace: unit.and_then(|unit| unit.namespace).unwrap_or_default().to_owned(),
+                name: unit.and_then(|unit| unit.name).unwrap_or_default().to_owned(),
+            },
+            has_sql: unit.is_some_and(|unit| unit.text.is_some()),
             edge_count: document.occurrences.len(),
             digest: Digest::of(bytes),
             unfinished_run: diagnostic(DiagnosticCode::UnfinishedRunDigest)

@@ -1,7 +1,13 @@
 //! The output directory of an import.
 
+use std::io::ErrorKind::NotFound;
 use std::path::Path;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use foldhash::HashMap;
+
+use super::lineage_hash::lineage_hash;
 use crate::batch::discover::regular_size;
 use crate::batch::pieces::Origin;
 use crate::batch::state::StateDirectory;
@@ -31,6 +37,8 @@ pub struct DirectoryChanges {
     pub retired: u64,
     /// The size of those that were written.
     pub output_bytes: u64,
+    /// How many of those that were written are new, or have other edges, writes or coverage than before.
+    pub lineage_changed: u64,
 }
 
 /// What an import is about to do to its directory, by file name.
@@ -39,6 +47,15 @@ pub(super) struct PlannedChanges {
     pub written: Vec<(String, Change)>,
     pub unchanged: u64,
     pub retired: Vec<(String, Retirement)>,
+    /// The name and the new content of a file that is no document, and changes together with them.
+    pub companion: Option<(&'static str, Vec<u8>)>,
+}
+
+/// The lineage of a stored document.
+struct StoredLineage {
+    hash: u64,
+    /// The document that was staged in its place has the same.
+    is_repeated: AtomicBool,
 }
 
 /// The locked output directory of one import.
@@ -46,12 +63,24 @@ pub(super) struct Destination<'d> {
     path: &'d Path,
     state: StateDirectory,
     validator: Validator,
+    /// By file name.
+    stored_lineage: OnceLock<HashMap<String, StoredLineage>>,
 }
 
 impl<'d> Destination<'d> {
     pub(super) fn open(path: &'d Path) -> Result<Self> {
         let state = StateDirectory::open(path).map_err(Error::cannot_write(path))?;
-        Ok(Self { path, state, validator: Validator::new() })
+        Ok(Self { path, state, validator: Validator::new(), stored_lineage: OnceLock::new() })
+    }
+
+    /// The stored content of a file, if there is one of this name.
+    pub(super) fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        let path = self.state.path_of(name);
+        match path.metadata().and_then(regular_size).and_then(|_| std::fs::read(&path)) {
+            Ok(bytes) => Ok(Some(bytes)),
+            Err(cause) if cause.kind() == NotFound => Ok(None),
+            Err(cause) => Err(Error::input(format_args!("cannot read {}: {cause}", display(&path)))),
+        }
     }
 
     /// What `inspect` makes of each document that the importer with this prefix stored before, by file name.
@@ -66,16 +95,22 @@ impl<'d> Destination<'d> {
         let cannot_list = |cause| Error::output(format_args!("cannot list {}", display(self.path)), cause);
         let mut names = phase("list stored", || self.state.names()).map_err(cannot_list)?;
         names.retain(|name| is_file_name(prefix, name));
+        let inspect = |index: &Index<'_, '_>, bytes: &[u8]| (inspect(index, bytes), lineage_hash(index));
         let outcomes =
             phase("read stored", || parallel::map_in_batches(&names, |name| self.load(name, &inspect)));
 
         let mut stored = Vec::new();
+        let mut lineage = HashMap::default();
         for (name, outcome) in names.into_iter().zip(outcomes) {
             match outcome {
-                Ok(inspected) => stored.push((name, inspected)),
+                Ok((inspected, hash)) => {
+                    lineage.insert(name.clone(), StoredLineage { hash, is_repeated: AtomicBool::new(false) });
+                    stored.push((name, inspected));
+                }
                 Err(verdict) => report_damaged(&self.state.path_of(&name), verdict, reporter)?,
             }
         }
+        self.stored_lineage.get_or_init(|| lineage);
         Ok(stored)
     }
 
@@ -97,6 +132,14 @@ impl<'d> Destination<'d> {
         self.state.unstage(name).map_err(Error::cannot_write(self.path))
     }
 
+    fn lineage_before(&self, name: &str) -> Option<&StoredLineage> {
+        self.stored_lineage.get()?.get(name)
+    }
+
+    fn has_new_lineage(&self, staged: &str) -> bool {
+        self.lineage_before(staged).is_none_or(|before| !before.is_repeated.load(Relaxed))
+    }
+
     fn load<T>(
         &self,
         name: &str,
@@ -111,14 +154,21 @@ impl<'d> Destination<'d> {
 
     /// No document is stored without passing all four stages. Any thread may call this, once for a name.
     pub(super) fn stage(&self, name: &str, document: &[u8]) -> Result<()> {
-        if let Some(finding) = self.validator.validate(document).findings.first() {
+        let (verdict, _) = self.validator.check(document, |index| {
+            if let Some(before) = self.lineage_before(name) {
+                before.is_repeated.store(before.hash == lineage_hash(index), Relaxed);
+            }
+        });
+        if let Some(finding) = verdict.findings.first() {
             let message =
                 format!("the document made for {name} is not valid, so nothing was changed: {finding}");
             return Err(Error::new(ErrorKind::InvalidResult, message));
         }
-        self.state
-            .stage(name, document)
-            .map_err(|cause| Error::cannot_write(&self.state.path_of(name))(cause))
+        self.stage_bytes(name, document)
+    }
+
+    fn stage_bytes(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        self.state.stage(name, bytes).map_err(|cause| Error::cannot_write(&self.state.path_of(name))(cause))
     }
 
     /// Reports the changes and then makes them. From here on, the totals count the documents that were made.
@@ -127,12 +177,17 @@ impl<'d> Destination<'d> {
         planned: &PlannedChanges,
         reporter: &mut Reporter<'_>,
     ) -> Result<DirectoryChanges> {
+        let output_bytes = self.state.staged_bytes();
+        let mut staged: Vec<_> = planned.written.iter().map(|(name, _)| name.clone()).collect();
+        let lineage_changed = staged.iter().filter(|name| self.has_new_lineage(name)).count() as u64;
+        if let Some((name, content)) = &planned.companion {
+            self.stage_bytes(name, content)?;
+            staged.push((*name).to_owned());
+        }
         // Nothing is removed unless the record of it is out.
         phase("report", || self.report(planned, reporter))?;
-        let output_bytes = self.state.staged_bytes();
-        let written: Vec<_> = planned.written.iter().map(|(name, _)| name.as_str()).collect();
-        let retired = planned.retired.iter().map(|(name, _)| name.as_str());
-        phase("publish", || self.state.commit(&written, retired)).map_err(Error::cannot_write(self.path))?;
+        let retired = planned.retired.iter().map(|(name, _)| name.clone()).collect();
+        phase("publish", || self.state.commit(staged, retired)).map_err(Error::cannot_write(self.path))?;
 
         let written = planned.written.len() as u64;
         let added = planned.written.iter().filter(|(_, change)| *change == Change::Added).count() as u64;
@@ -143,12 +198,17 @@ impl<'d> Destination<'d> {
             unchanged: planned.unchanged,
             retired: planned.retired.len() as u64,
             output_bytes,
+            lineage_changed,
         })
     }
 
     fn report(&self, planned: &PlannedChanges, reporter: &mut Reporter<'_>) -> Result<()> {
         for (name, change) in &planned.written {
-            reporter.record(Record::Written { file: self.state.path_of(name), change: *change })?;
+            reporter.record(Record::Written {
+                file: self.state.path_of(name),
+                change: *change,
+                lineage_changed: self.has_new_lineage(name),
+            })?;
         }
         for (name, reason) in &planned.retired {
             reporter.record(Record::Retired { file: self.state.path_of(name), reason: *reason })?;

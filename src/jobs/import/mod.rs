@@ -5,6 +5,7 @@ mod analysis;
 #[cfg(feature = "sql")]
 mod dbt;
 mod destination;
+mod lineage_hash;
 mod openlineage;
 #[cfg(feature = "sql")]
 mod sql;

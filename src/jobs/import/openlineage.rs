@@ -7,11 +7,12 @@ use serde::ser::{SerializeMap, Serializer};
 use super::DirectoryChanges;
 use super::destination::{Destination, PlannedChanges};
 use crate::batch::pieces::{Origin, Piece};
-use crate::batch::pipeline;
 use crate::batch::sequences::{self, Complaints, Place, holds_objects};
+use crate::batch::{display, pipeline};
 use crate::finding::Finding;
 use crate::import::openlineage::{
-    EventCounts, EventImporter, EventReader, FILE_PREFIX, NameRules, Runs, StoredDocument, unclosed_array,
+    Earlier, EventCounts, EventImporter, EventReader, FILE_PREFIX, Memory, NameRules, RUNS_FILE, Runs,
+    StoredDocument, unclosed_array,
 };
 use crate::jobs::error::{Error, Result};
 use crate::jobs::reporter::{Checked, Reporter};
@@ -70,7 +71,7 @@ impl ImportOpenLineage {
     /// # Errors
     ///
     /// There is no input, the names cannot be used, the directory overlaps an input or cannot be written, a
-    /// stored document cannot be read, or the sink fails.
+    /// stored document or the file of runs cannot be read, or the sink fails.
     pub fn run(&self, sink: &mut dyn Sink) -> Result<ImportOpenLineageSummary, Error> {
         let mut reporter = Reporter::new(sink);
         let mut importer = self.importer.clone();
@@ -81,15 +82,26 @@ impl ImportOpenLineage {
         self.inputs.ensure_apart(&self.output, Some("ol.json"), holds_objects)?;
         let destination = Destination::open(&self.output)?;
 
+        let runs_file = destination.read(RUNS_FILE)?;
+        let memory = phase("read runs", || runs_file.as_deref().map(Memory::parse).transpose());
+        let memory = memory.map_err(|cause| self.unusable_runs(&cause))?.unwrap_or_default();
+
         let runs = phase("read events", || self.read_events(&importer, &mut reporter))?;
         let has_events = !runs.is_empty();
-        let stored =
+        let documents =
             destination.stored(FILE_PREFIX, StoredDocument::of, &mut reporter)?.into_iter().collect();
-        let update = importer.plan(runs, stored, |name, bytes| destination.stage(name, bytes))?;
+        let update = importer.plan(
+            runs,
+            Earlier { documents, memory },
+            |name| destination.read(name),
+            |name, bytes| destination.stage(name, bytes),
+        )?;
+        let have_runs_changed = runs_file.map_or(has_events, |before| before != update.runs_file);
         let planned = PlannedChanges {
             written: update.written,
             unchanged: update.unchanged.len() as u64,
             retired: update.retired.into_iter().collect(),
+            companion: have_runs_changed.then_some((RUNS_FILE, update.runs_file)),
         };
         let changes = destination.commit(&planned, &mut reporter)?;
 
@@ -98,6 +110,14 @@ impl ImportOpenLineage {
             totals.status = Status::NoInput;
         }
         Ok(ImportOpenLineageSummary { totals, changes, events: update.events })
+    }
+
+    fn unusable_runs(&self, cause: &str) -> Error {
+        Error::input(format_args!(
+            "cannot use {}, so nothing was changed: {cause}. If you delete it, the documents stay, but the \
+            earlier events of runs that are still open must be imported again",
+            display(&self.output.join(RUNS_FILE))
+        ))
     }
 
     fn read_events(&self, importer: &EventImporter, reporter: &mut Reporter<'_>) -> Result<Runs> {

@@ -7,11 +7,13 @@ use std::ffi::OsStr;
 use std::path::PathBuf;
 
 use super::error::{Error, Result};
+use super::inputs::ensure_whole;
 use super::reporter::Reporter;
 use super::{Inputs, Sink, Status, Totals};
 use crate::batch::discover::holds_json;
 use crate::batch::display;
 use crate::batch::publish::Output;
+use crate::batch::stamp::Watch;
 use crate::batch::stored::Stored;
 use crate::merge::{MergeDriver, MergeInputs, MergeOptions, MergeReport, Merger, Stop};
 use crate::parallel::phase;
@@ -99,13 +101,16 @@ impl Merge {
         let mut reporter = Reporter::new(sink);
         let meter = reporter.meter.clone();
         let on_read = |bytes| meter.advance(bytes);
-        let documents = phase("list the inputs", || self.list_documents(&output, &on_read))?;
+        let watch = Watch::default();
+        let documents = phase("list the inputs", || self.list_documents(&output, &watch, &on_read))?;
+        ensure_whole(&watch)?;
         // Most documents are read twice: once to plan the merge, and once to write it.
         meter.expect(2 * (0..documents.count()).map(|input| documents.size(input)).sum::<u64>());
 
         let mut report = MergeReport::default();
         let mut records = MergeRecords { documents: &documents, reporter: &mut reporter };
         let staged = self.stage(&output, &mut records, &mut report);
+        ensure_whole(&watch)?;
         let sizes = match staged {
             Ok(sizes) => {
                 records.ledger(&report)?;
@@ -140,12 +145,17 @@ impl Merge {
     }
 
     /// An input that can be read only once, such as a pipe, is copied to a scratch file beside the output.
-    fn list_documents<'s>(&self, output: &Output, on_read: &'s (dyn Fn(u64) + Sync)) -> Result<Stored<'s>> {
+    fn list_documents<'s>(
+        &self,
+        output: &Output,
+        watch: &Watch,
+        on_read: &'s (dyn Fn(u64) + Sync),
+    ) -> Result<Stored<'s>> {
         let cannot_spool = |cause| {
             Error::output(format_args!("cannot spool the input beside {}", display(&self.output)), cause)
         };
         let spool = output.scratch_file().map_err(cannot_spool)?;
-        Stored::new(self.inputs.documents(), self.inputs.mmap, spool, on_read).map_err(cannot_spool)
+        Stored::new(self.inputs.documents(watch), self.inputs.mmap, spool, on_read).map_err(cannot_spool)
     }
 
     /// Merges into the output's staging directory, and gives the size of each file there.

@@ -87,9 +87,9 @@ fn the_tables_name_wins_over_its_path_in_both_directions() {
 #[test]
 fn a_symlink_is_remembered_for_later_nights_and_retires_the_document_by_path() {
     let sandbox = imported(&[event("COMPLETE", 1, "writer", &["a"], &[PATH])]);
-    sandbox.import(&[complete(&[linked(PATH, TABLE, "TABLE")], &[dataset("out")])], "").exits(0);
-    let run = sandbox.import(&[event("COMPLETE", 2, "writer", &["a"], &[PATH])], "").exits(0);
+    let run = sandbox.import(&[complete(&[linked(PATH, TABLE, "TABLE")], &[dataset("out")])], "").exits(0);
     assert_eq!(run.members("retired", "reason"), ["renamed"]);
+    sandbox.import(&[event("COMPLETE", 2, "writer", &["a"], &[PATH])], "").exits(0);
     assert_eq!(sandbox.edges(), ["a -> db.t DEPENDS", "db.t -> out DEPENDS"]);
 }
 

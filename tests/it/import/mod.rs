@@ -1,10 +1,13 @@
 #[cfg(feature = "sql")]
 mod dbt;
+mod event_cuts;
 mod event_files;
 mod event_library;
 mod event_lineage;
 mod event_names;
+mod event_runs;
 mod event_state;
+mod readers;
 #[cfg(feature = "sql")]
 mod sql_blocks;
 #[cfg(feature = "sql")]

@@ -12,6 +12,9 @@ use super::{files_below, load, parse, project, text};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_sqllr-batch");
 
+pub const RUNS_FILE: &str = ".keep-runs.sqllr-tmp";
+pub const STAMP: &str = ".keep-stamp.sqllr-tmp";
+
 pub struct Sandbox(tempfile::TempDir);
 
 impl Sandbox {
@@ -41,8 +44,14 @@ impl Sandbox {
         std::fs::read(self.path(name)).unwrap()
     }
 
-    /// The content of every file below `directory`, by its path from there.
+    /// The content of every file below `directory`, by its path from there, but for an import's own two.
     pub fn snapshot(&self, directory: &str) -> BTreeMap<String, Vec<u8>> {
+        let mut files = self.full_snapshot(directory);
+        files.retain(|name, _| !name.ends_with(RUNS_FILE) && !name.ends_with(STAMP));
+        files
+    }
+
+    pub fn full_snapshot(&self, directory: &str) -> BTreeMap<String, Vec<u8>> {
         let root = self.path(directory);
         let name = |path: &Path| path.strip_prefix(&root).unwrap().to_string_lossy().into_owned();
         files_below(&root).iter().map(|path| (name(path), std::fs::read(path).unwrap())).collect()
