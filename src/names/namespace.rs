@@ -1,6 +1,7 @@
 //! OpenLineage namespaces: what kind of system one names, and its one spelling as an `instance`.
 //!
-//! Instances are hashed into stored ids, so a released rule must never change.
+//! Instances are hashed into stored ids, and users' rules match this text, so it never changes. What it gets
+//! wrong is mended in [`super::corrections`].
 
 use crate::registry::Dialect;
 
@@ -208,6 +209,10 @@ pub(crate) fn scheme_of(dialect: &Dialect) -> Option<&'static str> {
 /// The instance that a user means by `text`: the one that events with this namespace would have.
 pub(crate) fn instance_named(text: &str) -> String {
     let text = super::secrets::scrub_address(text);
+    let text = match super::corrections::correct(&text, &Namespace::parse(&text), "") {
+        Some(correction) => correction.namespace,
+        None => text,
+    };
     match Namespace::parse(&text) {
         address if !text.contains(':') || address.system == System::Unknown => text,
         address if address.holds_files() => address.with_path(),

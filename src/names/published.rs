@@ -16,6 +16,12 @@ pub(crate) const PATH_ANNOTATION: &str = "openlineage.listedAs";
 pub(crate) const FIELD_ANNOTATION: &str = "openlineage.field";
 
 pub(crate) fn namespace(dialect: &Dialect, instance: &str) -> String {
+    // OpenLineage's clients write a named instance of SQL Server as the path.
+    if let Some((host, rest)) = instance.strip_prefix("mssql://").and_then(|address| address.split_once('\\'))
+        && let Some((named_instance, port)) = rest.split_once(':')
+    {
+        return format!("sqlserver://{host}:{port}/{named_instance}");
+    }
     match scheme_of(dialect) {
         // BigQuery is one system for all the world.
         Some(scheme) if instance.is_empty() || scheme == "bigquery" => scheme.to_owned(),

@@ -134,6 +134,7 @@ finding_codes! {
     ImportEncodingGuessed = "IMPORT_ENCODING_GUESSED",
     ImportPatternUnmatched = "IMPORT_PATTERN_UNMATCHED",
     MergeOutdatedUnit = "MERGE_OUTDATED_UNIT",
+    ImportSourceUnlisted = "IMPORT_SOURCE_UNLISTED",
 }
 
 impl Code {

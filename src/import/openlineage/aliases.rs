@@ -4,7 +4,7 @@
 //! One job may write `s3://lake/orders` with a symlink to its table, and another read the path with no
 //! symlink. Their lineage joins only if both documents use the table's name.
 
-use std::cmp::Ordering;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
@@ -16,17 +16,13 @@ use super::runs::CandidateRun;
 use crate::model::Id;
 use crate::registry::{Dialect, SegmentRole, Spelling};
 
-/// The best of the tables that are said to be at one path.
-struct TableAtPath {
-    table: Arc<Dataset>,
-    /// Another table of the same priority is there too.
-    is_ambiguous: bool,
-}
+/// The tables that symlinks give for each path or other name, by its id.
+type Claims = HashMap<Id, BTreeSet<Arc<Dataset>>>;
 
 #[derive(Default)]
 pub(super) struct DatasetAliases {
-    /// By the id of the path.
-    tables: HashMap<Id, TableAtPath>,
+    /// By the id of a path, or of an engine's name for a table in a catalog.
+    tables: HashMap<Id, Arc<Dataset>>,
     /// The path of each nested field, by its relation's id and its [`field_key`].
     nested_fields: HashMap<(Id, String), Vec<String>>,
 }
@@ -44,11 +40,23 @@ impl DatasetAliases {
         let datasets: Vec<_> = lineages.flat_map(|lineage| lineage.datasets()).collect();
 
         let mut aliases = Self::default();
-        for listed in &datasets {
-            aliases.add_symlinks(listed);
+        let linked = || datasets.iter().copied().filter(|listed| !listed.symlinks.is_empty());
+        let mut claims = Claims::default();
+        for listed in linked() {
+            claim_paths(listed, &mut claims);
         }
         for symlink in stored.iter().flat_map(|document| &document.symlinks) {
-            aliases.add_table(symlink.path, &symlink.table);
+            let table = Dataset::clone(&symlink.table).into_table();
+            claims.entry(symlink.path).or_default().insert(Arc::new(table));
+        }
+        aliases.settle(&claims);
+        // An engine's table may be linked to the catalog's only by their path, so these come second.
+        let mut has_changed = false;
+        for listed in linked() {
+            has_changed |= aliases.claim_engine_names(listed, &mut claims);
+        }
+        if has_changed {
+            aliases.settle(&claims);
         }
         // Fields are kept under the resolved name, so they come after all symlinks.
         for listed in datasets.iter().filter(|listed| !listed.nested_fields.is_empty()) {
@@ -63,30 +71,26 @@ impl DatasetAliases {
         aliases
     }
 
-    fn add_symlinks(&mut self, listed: &ListedDataset) {
-        if listed.symlinks.is_empty() {
-            return;
-        }
-        let Some(table) = listed.table_name() else { return };
-        for path in listed.names().filter(|name| name.priority() == NamePriority::NotATable) {
-            self.add_table(path.id, table);
-        }
+    fn settle(&mut self, claims: &Claims) {
+        let settled =
+            claims.iter().filter_map(|(&name, tables)| Some((name, Arc::clone(sole_table(tables)?))));
+        self.tables = settled.collect();
     }
 
-    fn add_table(&mut self, path: Id, table: &Arc<Dataset>) {
-        let alone = || TableAtPath { table: Arc::clone(table), is_ambiguous: false };
-        let best = self.tables.entry(path).or_insert_with(alone);
-        match table.priority().cmp(&best.table.priority()) {
-            Ordering::Less => {}
-            Ordering::Equal => {
-                best.is_ambiguous |= table.id != best.table.id;
-                // The least spelling is kept, so that the order of events does not matter.
-                if *table <= best.table {
-                    best.table = Arc::clone(table);
-                }
+    /// Claims the names that engines have for the dataset for its table in a catalog, and tells if it did.
+    fn claim_engine_names(&self, listed: &ListedDataset, claims: &mut Claims) -> bool {
+        let is_in_catalog = |table: &&Arc<Dataset>| table.priority() == NamePriority::TableInCatalog;
+        let mut has_claimed = false;
+        for name in listed.names().filter(|name| name.priority() == NamePriority::TableInDatabase) {
+            let at_its_paths = listed.names().filter(|path| path.dialect.is_generic());
+            // Two tables can share a path, so the names must agree too.
+            let at_its_paths = at_its_paths.filter_map(|path| self.tables.get(&path.id));
+            let mut namesakes = at_its_paths.filter(is_in_catalog).filter(|table| table.ends_like(name));
+            if let Some(table) = listed.table_name().filter(is_in_catalog).or_else(|| namesakes.next()) {
+                has_claimed |= claims.entry(name.id).or_default().insert(Arc::clone(table));
             }
-            Ordering::Greater => *best = alone(),
         }
+        has_claimed
     }
 
     fn add_nested_field(&mut self, relation: Id, dialect: &Dialect, path: &[String]) {
@@ -102,19 +106,44 @@ impl DatasetAliases {
         self.nested_fields.get(&(relation.id, field_key(relation.dialect, dotted))).map(Vec::as_slice)
     }
 
-    /// The table at a path, unless several are there.
-    pub(super) fn table_at(&self, path: &Dataset) -> Option<&Arc<Dataset>> {
-        self.tables.get(&path.id).filter(|best| !best.is_ambiguous).map(|best| &best.table)
+    /// The table that a path or an engine's name stands for, unless it stands for several.
+    pub(super) fn table_at(&self, name: &Dataset) -> Option<&Arc<Dataset>> {
+        let table = self.tables.get(&name.id)?;
+        Some(self.tables.get(&table.id).unwrap_or(table))
     }
 
     /// The name that documents give a dataset. Its own symlinks decide, unless others know a name of higher
     /// priority.
     pub(super) fn resolve<'a>(&'a self, listed: &'a ListedDataset) -> &'a Arc<Dataset> {
-        match (listed.table_name(), self.table_at(&listed.dataset)) {
-            (Some(own), Some(known)) if known.priority() > own.priority() => known,
-            (Some(own), _) => own,
-            (None, Some(known)) => known,
-            (None, None) => &listed.dataset,
-        }
+        let own = listed.best_name();
+        let is_in_database = own.priority() == NamePriority::TableInDatabase;
+        let at_its_path = self.table_at(&listed.dataset).filter(|_| !is_in_database);
+        at_its_path.filter(|known| own.yields_to(known)).or_else(|| self.table_at(own)).unwrap_or(own)
     }
+}
+
+fn claim_paths(listed: &ListedDataset, claims: &mut Claims) {
+    let Some(table) = listed.table_name() else { return };
+    for path in listed.names().filter(|name| name.dialect.is_generic() && name.yields_to(table)) {
+        claims.entry(path.id).or_default().insert(Arc::clone(table));
+    }
+}
+
+/// The best name of the one table that all of `tables` are, if they are one.
+fn sole_table(tables: &BTreeSet<Arc<Dataset>>) -> Option<&Arc<Dataset>> {
+    if tables.len() == 1 {
+        return tables.first();
+    }
+    // A stored document may still have the name that an event now corrects.
+    let outdated: HashSet<Id> =
+        tables.iter().filter_map(|table| Some(table.uncorrected.as_ref()?.id)).collect();
+    let current = || tables.iter().filter(|table| !outdated.contains(&table.id));
+    // The least spelling is taken, so that the order of events does not matter.
+    let best = current().min_by_key(|table| std::cmp::Reverse(table.priority()))?;
+    let is_rival = |table: &Arc<Dataset>| match table.priority() {
+        priority if priority == best.priority() => table.id != best.id,
+        NamePriority::TableInDatabase => !table.ends_like(best),
+        _ => false,
+    };
+    (!current().any(is_rival)).then_some(best)
 }

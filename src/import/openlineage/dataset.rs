@@ -1,11 +1,13 @@
 //! From a dataset's namespace and name to one relation.
 
 use std::cmp::Ordering;
+use std::sync::Arc;
 
 use super::NameRules;
 use super::rules::NamespacedName;
 use crate::model::identity::IdentityWriter;
 use crate::model::{Id, Segment, names};
+use crate::names::corrections::correct;
 use crate::names::dotted::{Part, split_name};
 use crate::names::namespace::{GLUE_PREFIX, Namespace, System, normalise_file};
 use crate::names::secrets::{scrub, scrub_address};
@@ -16,9 +18,13 @@ use crate::registry::{Dialect, EndpointKind};
 pub(super) enum NamePriority {
     /// A path, a topic, or a name in an unknown system.
     NotATable,
+    /// A name in an unknown system, which a symlink shows to be a table's.
+    DeclaredTable,
     /// A table under a warehouse directory, as Spark names it without a metastore.
     TableInDirectory,
     TableInDatabase,
+    /// A table in a catalog that several engines share: a Hive metastore, Glue or Unity Catalog.
+    TableInCatalog,
 }
 
 /// What an event says that a name is.
@@ -39,6 +45,10 @@ pub(super) struct Dataset {
     /// Never empty.
     pub parts: Vec<Part>,
     pub kind: EndpointKind,
+    /// A symlink shows that this generic name is a table's.
+    pub is_declared_table: bool,
+    /// The name before it was corrected, under which earlier versions stored documents.
+    pub uncorrected: Option<Arc<Self>>,
 }
 
 impl Dataset {
@@ -53,7 +63,7 @@ impl Dataset {
         let role = dialect.profile[0];
         let segments: Vec<_> = keys.iter().map(|key| Segment { role, key, bare: &[], quoted: &[] }).collect();
         let id = IdentityWriter::default().relation(dialect.name, &instance, &segments).id();
-        Self { id, dialect, instance, parts, kind }
+        Self { id, dialect, instance, parts, kind, is_declared_table: false, uncorrected: None }
     }
 
     /// A dataset whose name is one key, in which case counts.
@@ -63,15 +73,55 @@ impl Dataset {
 
     /// The dataset that an event means by this namespace and name.
     pub(super) fn named(namespace: &str, name: &str, declared: DeclaredType, rules: &NameRules) -> Self {
+        let written = scrub_address(namespace);
+        let (namespace, name) = normalise(&written, scrub(name), declared);
         // Rules see normalised names, and what they give is normalised again.
-        let (namespace, name) = normalise(&scrub_address(namespace), scrub(name), declared);
-        let renamed = rules.rename_dataset(NamespacedName { namespace: namespace.with_path(), name });
+        let normal = namespace.with_path();
+        let corrected = correct(&written, &namespace, &name)
+            .map(|correction| Namespace::parse(&correction.namespace).with_path());
+        let renamed =
+            rules.rename_dataset(NamespacedName { namespace: normal.clone(), name }, corrected.as_deref());
+        let written = if renamed.namespace == normal { &written } else { &renamed.namespace };
         let (namespace, name) = normalise(&renamed.namespace, renamed.name, declared);
 
+        let plain = Self::of_normal_name(&namespace, &name, declared);
+        let dataset = if let Some(correction) = correct(written, &namespace, &name) {
+            let (namespace, name) = normalise(&correction.namespace, correction.name, declared);
+            Self::of_normal_name(&namespace, &name, declared).in_place_of(plain)
+        } else if declared == DeclaredType::Table && plain.kind == EndpointKind::File {
+            // Airflow gives the location of an Athena table the type TABLE.
+            let (namespace, name) = normalise_file(namespace, name);
+            Self::of_normal_name(&namespace, &name, DeclaredType::Unknown)
+        } else {
+            plain
+        };
+        if declared == DeclaredType::Table { dataset.into_table() } else { dataset }
+    }
+
+    /// The dataset that a document's symlink annotation names.
+    pub(super) fn annotated(instance: String, name: &str) -> Self {
+        let namespace = Namespace::parse(&instance);
         let table = match namespace.system {
-            System::Database(dialect) => Self::table(&namespace, &name, dialect),
+            System::Database(dialect) => Self::table(&namespace, name, dialect),
+            _ => None,
+        };
+        table.unwrap_or_else(|| Self::generic(instance, name, EndpointKind::File))
+    }
+
+    /// The same dataset, known to be a table unless it is a file.
+    pub(super) fn into_table(self) -> Self {
+        Self { is_declared_table: self.dialect.is_generic() && self.kind != EndpointKind::File, ..self }
+    }
+
+    fn in_place_of(self, plain: Self) -> Self {
+        Self { uncorrected: (plain.id != self.id).then(|| Arc::new(plain)), ..self }
+    }
+
+    fn of_normal_name(namespace: &Namespace, name: &str, declared: DeclaredType) -> Self {
+        let table = match namespace.system {
+            System::Database(dialect) => Self::table(namespace, name, dialect),
             _ if declared == DeclaredType::Table && namespace.holds_files() => {
-                Self::table(&namespace, &name, "hive")
+                Self::table(namespace, name, "hive")
             }
             _ => None,
         };
@@ -80,7 +130,7 @@ impl Dataset {
             System::Files | System::ObjectStore => EndpointKind::File,
             System::Database(_) | System::Unknown => EndpointKind::Relation,
         };
-        table.unwrap_or_else(|| Self::generic(namespace.with_path(), &name, kind))
+        table.unwrap_or_else(|| Self::generic(namespace.with_path(), name, kind))
     }
 
     /// Whether two names are spellings of one dataset.
@@ -134,12 +184,27 @@ impl Dataset {
 
     /// The keys of the name, joined by dots.
     pub(super) fn name(&self) -> String {
-        names::join_keys(keys(self.dialect, &self.parts).iter().map(String::as_str))
+        names::join_keys(self.keys().iter().map(String::as_str))
+    }
+
+    /// Whether both have the same schema and table, in whichever system.
+    pub(super) fn ends_like(&self, other: &Self) -> bool {
+        match (self.parts.as_slice(), other.parts.as_slice()) {
+            ([.., schema, table], [.., other_schema, other_table]) => {
+                schema.text.eq_ignore_ascii_case(&other_schema.text)
+                    && table.text.eq_ignore_ascii_case(&other_table.text)
+            }
+            _ => false,
+        }
     }
 
     pub(super) fn priority(&self) -> NamePriority {
-        if self.dialect.is_generic() {
+        if self.is_declared_table {
+            NamePriority::DeclaredTable
+        } else if self.dialect.is_generic() {
             NamePriority::NotATable
+        } else if ["hive", GLUE_PREFIX, "unitycatalog"].iter().any(|start| self.instance.starts_with(start)) {
+            NamePriority::TableInCatalog
         } else if Namespace::parse(&self.instance).holds_files() {
             NamePriority::TableInDirectory
         } else {
@@ -147,9 +212,15 @@ impl Dataset {
         }
     }
 
+    /// Whether documents give this dataset the name `better`, when a symlink links the two.
+    pub(super) fn yields_to(&self, better: &Self) -> bool {
+        self.id != better.id && self.priority() < better.priority()
+    }
+
     /// The id stands in for the dialect, which has no order.
     fn sort_key(&self) -> impl Ord {
-        (&self.instance, &self.parts, self.id, self.kind)
+        let uncorrected = self.uncorrected.as_ref().map(|dataset| dataset.id);
+        (&self.instance, &self.parts, self.id, self.kind, self.is_declared_table, uncorrected)
     }
 }
 

@@ -134,7 +134,7 @@ json_objects! {
     EventRun "a run" {
         run_id: Option<JsonStr<'a>>,
     }
-    /// Any of the facets from which one string is wanted: `jobType`, `sql`, `datasetType`,
+    /// Any of the facets from which little is wanted: `jobType`, `sql`, `datasetType`,
     /// `lifecycleStateChange`.
     SimpleFacet "a facet" {
         #[serde(rename = "_deleted")]
@@ -143,6 +143,7 @@ json_objects! {
         query: Option<JsonStr<'a>>,
         dataset_type: Option<JsonStr<'a>>,
         lifecycle_state_change: Option<JsonStr<'a>>,
+        previous_identifier: Option<Box<DatasetReference<'a>>>,
     }
     /// The `schema` facet, or a field within it.
     SchemaField "a schema or one of its fields" {

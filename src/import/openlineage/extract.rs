@@ -14,6 +14,7 @@ use super::event::{
 };
 use super::lineage::{Dependency, EventLineage, FacetEdge, FacetLineage, ListedDataset};
 use super::rules::NamespacedName;
+use super::sources::join_sources_to_inputs;
 use super::written::{RawName, WrittenName};
 use crate::finding::Finding;
 use crate::limits;
@@ -45,6 +46,7 @@ pub(super) fn extract_lineage(event: &Event<'_>, rules: &NameRules) -> Result<Ev
     }
     check_pair_limit(&extractor.lineage)?;
     extractor.note_written_names();
+    join_sources_to_inputs(&mut extractor.lineage);
     Ok(extractor.lineage)
 }
 
@@ -194,7 +196,17 @@ impl<'e> LineageExtractor<'e> {
             }
         }
         if let Some(facet) = facets.symlinks.as_ref().filter(|facet| facet.deleted != Some(true)) {
-            listed.symlinks = elements(&facet.identifiers).filter_map(|each| self.symlink(each)).collect();
+            let symlinks =
+                elements(&facet.identifiers).filter_map(|each| self.symlink(each, &listed.dataset));
+            listed.symlinks = symlinks.collect();
+            // Whatever its system, what has a location is a table.
+            let has_location = listed.symlinks.iter().any(|link| link.kind == EndpointKind::File);
+            if has_location
+                && listed.dataset.dialect.is_generic()
+                && listed.dataset.kind == EndpointKind::Relation
+            {
+                listed.dataset = Arc::new(Dataset::clone(&listed.dataset).into_table());
+            }
         }
         if let Some(schema) = facets.schema.as_ref().filter(|schema| schema.deleted != Some(true)) {
             listed.nested_fields = nested_fields(schema);
@@ -204,7 +216,7 @@ impl<'e> LineageExtractor<'e> {
         }
         if as_named.priority() == NamePriority::NotATable
             && !listed.symlinks.is_empty()
-            && let Some(table) = listed.table_name()
+            && let Some(table) = listed.table_name().filter(|table| table.id != as_named.id)
             && let Some((namespace, name)) = full_name(&json.namespace, &json.name)
         {
             let raw = RawName { namespace, name, declared: DeclaredType::Unknown };
@@ -222,16 +234,42 @@ impl<'e> LineageExtractor<'e> {
         if let Some(facet) = &facets.lineage {
             listed.lineage = self.facet_lineage(facet);
         }
+        if member != "inputs"
+            && let Some(facet) = SimpleFacet::present(&facets.lifecycle_state_change)
+            && let Some(previous) = &facet.previous_identifier
+        {
+            self.add_previous_name(previous, &mut listed);
+        }
         Ok(listed)
     }
 
-    fn symlink(&mut self, symlink: &DatasetReference<'_>) -> Option<Arc<Dataset>> {
+    /// A table that was renamed has the rows of the one with its previous name.
+    fn add_previous_name(&mut self, previous: &'e DatasetReference<'_>, output: &mut ListedDataset) {
+        let Some(source) = self.dataset(&previous.namespace, &previous.name) else {
+            self.leave_out(UNNAMED_DATASET);
+            return;
+        };
+        let is_paired = !output.lineage.lists_sources
+            && self.lineage.inputs.iter().flat_map(ListedDataset::names).any(|name| name.id == source.id);
+        if !is_paired && output.names().all(|name| name.id != source.id) {
+            let edge = FacetEdge { source, source_field: None, target_field: None, dependency: UNSPECIFIED };
+            output.lineage.edges.push(edge);
+        }
+    }
+
+    fn symlink(&mut self, symlink: &DatasetReference<'_>, owner: &Dataset) -> Option<Arc<Dataset>> {
         let (namespace, name) = full_name(&symlink.namespace, &symlink.name)?;
         let declared =
             if is_word(&symlink.kind, "TABLE") { DeclaredType::Table } else { DeclaredType::Unknown };
+        // A directory without its store is in the store of the dataset.
+        let in_store = (namespace.starts_with('/') && owner.kind == EndpointKind::File).then(|| {
+            let separator = if owner.instance.contains(':') { "" } else { ":" };
+            format!("{}{separator}{namespace}", owner.instance)
+        });
+        let namespace = in_store.as_deref().unwrap_or(namespace);
         let dataset = Dataset::named(namespace, name, declared, self.rules);
         self.lineage.written_names.extend(RawName { namespace, name, declared }.of(&dataset, self.rules));
-        Some(Arc::new(dataset))
+        (!dataset.parts[0].text.is_empty()).then(|| Arc::new(dataset))
     }
 
     fn facet_lineage(&mut self, facet: &'e LineageFacet<'_>) -> FacetLineage {

@@ -29,6 +29,8 @@ pub(super) struct EventLineage {
     pub left_out: BTreeSet<Cow<'static, str>>,
     /// Sorted.
     pub written_names: Vec<WrittenName>,
+    /// The sources in column lineage that are none of the inputs.
+    pub unlisted_sources: Vec<Arc<Dataset>>,
 }
 
 impl EventLineage {
@@ -82,6 +84,10 @@ impl ListedDataset {
     /// Its own name, then its symlinks.
     pub(super) fn names(&self) -> impl Iterator<Item = &Arc<Dataset>> {
         std::iter::once(&self.dataset).chain(&self.symlinks)
+    }
+
+    pub(super) fn best_name(&self) -> &Arc<Dataset> {
+        self.table_name().unwrap_or(&self.dataset)
     }
 
     /// The best of its names that is a table's. Among equally good ones, its own name wins.

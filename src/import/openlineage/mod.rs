@@ -59,6 +59,7 @@ mod report;
 mod rules;
 mod runs;
 mod shards;
+mod sources;
 mod state;
 mod stored;
 mod update;

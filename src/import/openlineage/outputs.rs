@@ -7,10 +7,11 @@ use foldhash::{HashMap, HashSet};
 
 use super::FILE_PREFIX;
 use super::aliases::{DatasetAliases, field_key};
-use super::dataset::Dataset;
+use super::dataset::{Dataset, NamePriority};
 use super::lineage::{FacetEdge, FacetLineage, ListedDataset};
 use super::rules::NamespacedName;
 use super::runs::CandidateRun;
+use super::sources::meant_input;
 use crate::import::file_name;
 use crate::model::Id;
 use crate::names::dotted::Part;
@@ -20,8 +21,10 @@ use crate::registry::WriteMode;
 #[derive(Default)]
 pub(super) struct DatasetDetails<'r> {
     pub dataset_type: Option<&'r str>,
-    /// The paths that stand for it.
+    /// The paths, and the names in engines, that stand for it.
     pub paths: BTreeSet<&'r Arc<Dataset>>,
+    /// The names that it would have with fewer symlinks, or without corrections.
+    former_names: BTreeSet<&'r Arc<Dataset>>,
     /// The path of each nested field, by its [`field_key`].
     nested_fields: HashMap<String, &'r [String]>,
 }
@@ -113,16 +116,32 @@ impl<'r> RunOutputs<'r> {
         // One event of a run may have the symlink that another lacks, so all symlinks come first.
         for listed in datasets().filter(|listed| !listed.symlinks.is_empty()) {
             let resolved = aliases.resolve(listed);
-            for name in listed.names().filter(|name| name.priority() < resolved.priority()) {
+            for name in listed.names().filter(|name| name.yields_to(resolved)) {
                 this.own_aliases.insert(name.id, resolved);
             }
         }
         for listed in datasets() {
             this.add_details(listed);
         }
+        this.join_sources_of_other_events();
         let all_inputs = this.combine_events();
         this.pair_with_inputs(all_inputs);
         this
+    }
+
+    /// An event without inputs has column lineage whose sources may be short for the inputs of the others.
+    fn join_sources_of_other_events(&mut self) {
+        let events = &self.candidate.lineages;
+        let inputs = events.iter().flat_map(|event| &event.inputs);
+        let outputs = events.iter().filter(|event| event.inputs.is_empty()).flat_map(|event| &event.outputs);
+        let mut seen = HashSet::default();
+        for source in outputs.flat_map(|output| &output.column_lineage.edges).map(|edge| &edge.source) {
+            let is_unknown = seen.insert(source.id) && !self.details.contains_key(&self.resolve(source).id);
+            if is_unknown && let Some(input) = meant_input(source, inputs.clone()) {
+                let resolved = self.resolve(input);
+                self.own_aliases.insert(source.id, resolved);
+            }
+        }
     }
 
     /// `None` for a DatasetEvent.
@@ -150,9 +169,14 @@ impl<'r> RunOutputs<'r> {
         if let Some(dataset_type) = &listed.dataset_type {
             details.dataset_type = Some(dataset_type);
         }
-        let is_path =
-            |name: &&Arc<Dataset>| name.dialect.is_generic() && name.priority() < resolved.priority();
-        details.paths.extend(listed.names().filter(is_path));
+        for name in listed.names().filter(|name| name.yields_to(resolved)) {
+            details.former_names.insert(name);
+            if name.priority() != NamePriority::TableInDirectory {
+                details.paths.insert(name);
+            }
+        }
+        let names = listed.names().chain([resolved]);
+        details.former_names.extend(names.filter_map(|name| name.uncorrected.as_ref()));
         for path in &listed.nested_fields {
             details.nested_fields.insert(field_key(resolved.dialect, &path.join(".")), path);
         }
@@ -243,9 +267,9 @@ impl<'r> RunOutputs<'r> {
         }
     }
 
-    /// The names that the output's file would have had while the output was known only by a path.
+    /// The names that the output's file would have had while the output was known by another name.
     pub(super) fn former_file_names(&self, output: &OutputLineage<'r>) -> impl Iterator<Item = String> {
         let details = output.dataset.and_then(|dataset| self.details(dataset));
-        details.into_iter().flat_map(|details| &details.paths).map(|&path| self.file_name(Some(path)))
+        details.into_iter().flat_map(|details| &details.former_names).map(|&name| self.file_name(Some(name)))
     }
 }

@@ -49,6 +49,10 @@ pub(super) struct PackedDataset<'t> {
     /// Each with whether it is quoted.
     parts: Vec<(Text<'t>, bool)>,
     kind: Text<'t>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    table: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    uncorrected: Option<Box<Self>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -64,6 +68,8 @@ pub(super) struct PackedLineage<'t> {
     left_out: Vec<Text<'t>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     written: Vec<PackedWrittenName<'t>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    unlisted: Vec<usize>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -140,6 +146,7 @@ impl<'t> Packer<'t> {
             deletes_job_lineage,
             left_out,
             written_names,
+            unlisted_sources,
         } = lineage;
         PackedLineage {
             job: job.as_ref().map(pack_name),
@@ -150,6 +157,7 @@ impl<'t> Packer<'t> {
             deletes: *deletes_job_lineage,
             left_out: left_out.iter().map(|what| Text::of(what)).collect(),
             written: written_names.iter().map(PackedWrittenName::of).collect(),
+            unlisted: unlisted_sources.iter().map(|each| self.dataset(each)).collect(),
         }
     }
 
@@ -207,12 +215,14 @@ impl<'t> PackedWrittenName<'t> {
 
 impl<'t> PackedDataset<'t> {
     fn of(dataset: &'t Dataset) -> Self {
-        let Dataset { id: _, dialect, instance, parts, kind } = dataset;
+        let Dataset { id: _, dialect, instance, parts, kind, is_declared_table, uncorrected } = dataset;
         Self {
             dialect: Text::of(dialect.name),
             instance: Text::of(instance),
             parts: parts.iter().map(|part| (Text::of(&part.text), part.quoted)).collect(),
             kind: Text::of_code(*kind),
+            table: *is_declared_table,
+            uncorrected: uncorrected.as_deref().map(|dataset| Box::new(Self::of(dataset))),
         }
     }
 
@@ -223,7 +233,12 @@ impl<'t> PackedDataset<'t> {
             return None;
         }
         let dialect = Dialect::named(&self.dialect.0)?;
-        Some(Arc::new(Dataset::new(dialect, self.instance.owned(), parts, self.kind.code()?)))
+        let uncorrected = match self.uncorrected {
+            Some(packed) => Some(packed.unpack()?),
+            None => None,
+        };
+        let dataset = Dataset::new(dialect, self.instance.owned(), parts, self.kind.code()?);
+        Some(Arc::new(Dataset { is_declared_table: self.table, uncorrected, ..dataset }))
     }
 }
 
@@ -241,6 +256,11 @@ impl PackedLineage<'_> {
             deletes_job_lineage: self.deletes,
             left_out: self.left_out.into_iter().map(|what| what.owned().into()).collect(),
             written_names: self.written.into_iter().map(PackedWrittenName::unpack).collect(),
+            unlisted_sources: self
+                .unlisted
+                .iter()
+                .map(|&at| datasets.get(at).cloned())
+                .collect::<Option<_>>()?,
         })
     }
 }

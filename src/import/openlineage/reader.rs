@@ -106,6 +106,9 @@ impl<'i> EventReader<'i> {
         for what in &event.lineage.left_out {
             warn(Finding::new(Code::ImportEntrySkipped, format_args!("left out {what}")));
         }
+        for source in &event.lineage.unlisted_sources {
+            warn(super::sources::unlisted_source(source));
+        }
         if event.time > self.latest_plausible {
             let message = format_args!("the event's time, {}, is in the future", event.time);
             warn(Finding::new(Code::ImportFutureEvent, message));

@@ -10,7 +10,7 @@ use super::dataset::Dataset;
 use crate::json::locate::LineCounter;
 use crate::names::namespace::Namespace;
 
-/// DatasetAliases and rewrites for the names of datasets and jobs, parsed from the TOML that `--names` takes.
+/// Aliases and rewrites for the names of datasets and jobs, parsed from the TOML that `--names` takes.
 ///
 /// The text has `[[dataset]]` and `[[job]]` tables. Each matches by `namespace` or `namespace-pattern`, and
 /// by `name` or `name-pattern`, and gives a `to-namespace` or a `to-name`. They apply in order, each to the
@@ -109,11 +109,22 @@ impl FromStr for NameRules {
 
 impl NameRules {
     /// The namespace must be normalised, and stays so.
-    pub(super) fn rename_dataset(&self, mut dataset: NamespacedName) -> NamespacedName {
+    ///
+    /// A rule may also name it as `corrected`, which is what the user sees in documents.
+    pub(super) fn rename_dataset(
+        &self,
+        mut dataset: NamespacedName,
+        mut corrected: Option<&str>,
+    ) -> NamespacedName {
         for rule in &self.0.dataset {
-            if rule.matches(&dataset, |exact| Dataset::is_same_name(&dataset.namespace, exact, &dataset.name))
-            {
+            let is_its_name = |exact: &str| {
+                Dataset::is_same_name(&dataset.namespace, exact, &dataset.name)
+                    || corrected
+                        .is_some_and(|namespace| Dataset::is_same_name(namespace, exact, &dataset.name))
+            };
+            if rule.matches(&dataset, corrected, is_its_name) {
                 rule.rewrite(&mut dataset);
+                corrected = corrected.filter(|_| rule.to_namespace.is_none());
             }
             if rule.to_namespace.is_some() {
                 dataset.namespace = Namespace::parse(&dataset.namespace).with_path();
@@ -128,7 +139,7 @@ impl NameRules {
 
     pub(super) fn rename_job(&self, mut job: NamespacedName) -> NamespacedName {
         for rule in &self.0.job {
-            if rule.matches(&job, |exact| exact == job.name) {
+            if rule.matches(&job, None, |exact| exact == job.name) {
                 rule.rewrite(&mut job);
             }
         }
@@ -155,8 +166,15 @@ impl Rule {
     }
 
     /// `is_its_name` tells whether the rule's exact `name` is a spelling of the subject's.
-    fn matches(&self, subject: &NamespacedName, is_its_name: impl FnOnce(&str) -> bool) -> bool {
-        self.namespace.as_ref().is_none_or(|exact| *exact == subject.namespace)
+    fn matches(
+        &self,
+        subject: &NamespacedName,
+        corrected: Option<&str>,
+        is_its_name: impl FnOnce(&str) -> bool,
+    ) -> bool {
+        self.namespace
+            .as_ref()
+            .is_none_or(|exact| *exact == subject.namespace || Some(exact.as_str()) == corrected)
             && self.name.as_deref().is_none_or(is_its_name)
             && self.namespace_pattern.as_ref().is_none_or(|pattern| pattern.0.is_match(&subject.namespace))
             && self.name_pattern.as_ref().is_none_or(|pattern| pattern.0.is_match(&subject.name))

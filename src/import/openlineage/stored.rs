@@ -88,7 +88,7 @@ fn symlink(index: &Index<'_, '_>, annotation: &Annotation<'_>) -> Option<StoredS
         return None;
     }
     let value: SymlinkValue = serde_json::from_str(annotation.value).ok()?;
-    let path = Dataset::generic(value.namespace, &value.name, EndpointKind::File);
+    let path = Dataset::annotated(value.namespace, &value.name);
 
     let relation = index.relation(annotation.subject)?;
     let Home::System { dialect, instance } = relation.home else { return None };

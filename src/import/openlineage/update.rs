@@ -43,7 +43,7 @@ struct WonFile {
     is_written: bool,
     /// The indexes of the runs that give this very document. Never empty.
     runs: Vec<usize>,
-    /// The names that the file had while its output was known only by a path.
+    /// The names that the file had while its output was known by another name.
     former_names: Vec<String>,
 }
 
