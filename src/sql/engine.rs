@@ -27,7 +27,7 @@ use crate::registry::{Coverage, StatementKind};
 use crate::validate::Verdict;
 
 /// Part of every id. Its number changes whenever the same text comes to give other content.
-const ANALYZER: &str = "sqllr-batch sql 2";
+const ANALYZER: &str = "sqllr-batch sql 3";
 
 /// The syntax tree is walked and dropped by recursion, which the limits keep within this.
 const STACK_BYTES: usize = 64 << 20;

@@ -61,6 +61,13 @@ impl NameDefaults {
         let mut full: Vec<_> = missing.map_while(default).map(Part::spelling).collect();
         full.reverse();
         full.extend(parts);
+        // Their SQL leaves the database out, but one host serves several, so events name it.
+        if let Some(database) = &self.catalog
+            && full.len() == 2
+            && ["oracle", "db2"].contains(&dialect.name)
+        {
+            full.insert(0, database.spelling());
+        }
         Name::table(dialect, &full)
     }
 }

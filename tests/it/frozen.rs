@@ -4,8 +4,12 @@ use crate::support::content::{Assertions, assertions};
 use crate::support::*;
 
 fn with_frozen_files() -> Sandbox {
+    with_folder("tests/frozen/0.1")
+}
+
+fn with_folder(folder: &str) -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.shell(&format!("cp -R '{}'/. .", project("tests/frozen/0.1").display())).exits(0);
+    sandbox.shell(&format!("cp -R '{}'/. .", project(folder).display())).exits(0);
     sandbox
 }
 
@@ -68,4 +72,45 @@ fn stored_sql_and_dbt_imports_go_on_under_the_same_names() {
     }
     sandbox.run("merge analysed/state onward -o both.json --source warehouse=analysed/warehouse").exits(0);
     assert_eq!(sandbox.run("diff analysed/state onward").exits(0).counts(["added", "removed"]), [0, 0]);
+}
+
+/// Each job's name tells what the corrections do to it: its output is `renamed`, its lineage is `changed`, or
+/// all is `kept`.
+#[test]
+fn documents_under_wrong_names_are_retired_and_the_others_keep_their_ids() {
+    let sandbox = with_folder("tests/frozen/0.1-names");
+    let documents = |directory| {
+        let mut files = sandbox.snapshot(directory);
+        files.retain(|name, _| name.starts_with("ol-"));
+        files
+    };
+    let stored = documents("state");
+    let events = String::from_utf8(sandbox.read("events.ndjson")).unwrap();
+    sandbox.write("later.ndjson", events.replace("2026-01-", "2026-03-"));
+
+    for (input, directory) in [("events.ndjson", "same"), ("later.ndjson", "later")] {
+        sandbox.shell(&format!("cp -R state {directory}")).exits(0);
+        let run = sandbox.run(&format!("import openlineage {input} -o {directory}")).exits(0);
+        assert_eq!(run.members("retired", "reason"), ["renamed"; 9]);
+        sandbox.run(&format!("import openlineage {input} -o fresh-{directory}")).exits(0);
+        let onward = documents(directory);
+        assert_eq!(onward.len(), stored.len());
+        assert_eq!(
+            onward,
+            sandbox
+                .snapshot(&format!("fresh-{directory}"))
+                .into_iter()
+                .filter(|(name, _)| name.starts_with("ol-"))
+                .collect()
+        );
+
+        let unit = |bytes: &Vec<u8>| parse(bytes.clone())["units"][0]["id"].as_str().unwrap().to_owned();
+        for (name, bytes) in &stored {
+            assert_eq!(onward.contains_key(name), !name.starts_with("ol-renamed"), "{name}");
+            let has_its_unit = onward.values().any(|new| unit(new) == unit(bytes));
+            assert_eq!(has_its_unit, name.starts_with("ol-kept"), "{name}");
+        }
+        // A unit with other content than before would be a conflict.
+        sandbox.run(&format!("merge state {directory} -o both.json")).exits(0);
+    }
 }

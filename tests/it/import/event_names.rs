@@ -1,6 +1,6 @@
 //! One table is one node.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::support::events::*;
 use crate::support::*;
@@ -63,12 +63,6 @@ fn spellings_of_one_dataset_give_one_relation() {
 
 const PATH: &str = "hdfs://nn|/warehouse/t";
 const TABLE: &str = "hive://meta|db.t";
-
-fn linked(from: &str, to: &str, kind: &str) -> Value {
-    let mut link = dataset(to);
-    link["type"] = kind.into();
-    with_facets(from, json!({"symlinks": {"identifiers": [link]}}))
-}
 
 #[test]
 fn the_tables_name_wins_over_its_path_in_both_directions() {
@@ -186,4 +180,69 @@ fn a_rule_fits_every_spelling_of_a_table_and_may_not_empty_a_name() {
     ];
     sandbox.import(&events, "--names names.toml").exits(1).says("the rules left none");
     assert_eq!(sandbox.edges(), ["D.S.NEW -> t DEPENDS"]);
+}
+
+const GLUE: &str = "arn:aws:glue:eu-west-1:1|table/shop/sales";
+const ATHENA: &str = "awsathena://athena.eu-west-1.amazonaws.com|AwsDataCatalog.shop.sales";
+
+#[test]
+fn an_engines_table_is_the_catalogs_by_a_symlink_or_by_its_path_and_name() {
+    let spark = complete(&[dataset("in")], &[linked("s3://wh|shop/sales", GLUE, "TABLE")]);
+    // The first is how dbt reports it, and the second how Airflow does.
+    for input in [linked(ATHENA, GLUE, "TABLE"), linked(ATHENA, "s3://wh|/shop/sales/", "TABLE")] {
+        let nights = [
+            spark.clone(),
+            complete(&[input], &[dataset("x")]),
+            event("COMPLETE", 1, "without_link", &[ATHENA], &["y"]),
+        ];
+        let expected = ["in -> shop.sales DEPENDS", "shop.sales -> x DEPENDS", "shop.sales -> y DEPENDS"];
+        assert_eq!(imported(&nights).edges(), expected);
+        let sandbox = Sandbox::new();
+        for night in nights {
+            sandbox.import(&[night], "").exits(0);
+        }
+        assert_eq!(sandbox.edges(), expected);
+    }
+}
+
+#[test]
+fn another_table_at_the_same_path_stays_apart() {
+    let inputs =
+        [linked("s3://wh|p", GLUE, "TABLE"), linked("trino://t|c.shop.other", "s3://wh|/p", "TABLE")];
+    let events =
+        [complete(&inputs, &[dataset("x")]), event("COMPLETE", 1, "by_path", &["s3://wh|p"], &["y"])];
+    assert_eq!(
+        imported(&events).edges(),
+        ["c.shop.other -> x DEPENDS", "p -> y DEPENDS", "shop.sales -> x DEPENDS"]
+    );
+}
+
+#[test]
+fn a_table_in_an_unknown_system_is_remembered_at_its_path() {
+    let table = "http://rest:8181|db.t";
+    for link in [linked(PATH, table, "TABLE"), linked(table, PATH, "LOCATION")] {
+        let sandbox = imported(&[complete(&[dataset("in")], &[link])]);
+        sandbox.import(&[event("COMPLETE", 2, "reader", &[PATH], &["out"])], "").exits(0);
+        assert_eq!(sandbox.edges(), ["db.t -> out DEPENDS", "in -> db.t DEPENDS"]);
+    }
+}
+
+#[test]
+fn a_rule_matches_a_namespace_before_or_after_its_correction() {
+    for test in ["namespace-pattern = '^unity-catalog$'", "namespace = 'unitycatalog'"] {
+        let sandbox = Sandbox::new();
+        sandbox.write("names.toml", format!("[[dataset]]\n{test}\nto-namespace = 'databricks://w'"));
+        let events = [event("COMPLETE", 1, "job", &["unity-catalog|c.s.t"], &["x"])];
+        sandbox.import(&events, "--names names.toml").exits(0);
+        assert_eq!(sandbox.run("export edges state").members("edge", "sourceInstance"), ["databricks://w"]);
+    }
+}
+
+#[test]
+fn a_job_that_writes_to_two_instances_in_turn_keeps_both_documents() {
+    let run = |day, output| [event("COMPLETE", day, "job", &["in"], &[output])];
+    let sandbox = imported(&run(1, "sqlserver://db|d.s.t"));
+    sandbox.import(&run(2, "sqlserver://db/TEST|d.s.t"), "").exits(0);
+    sandbox.import(&run(3, "sqlserver://db/TEST|d.s.t"), "").exits(0);
+    assert_eq!(sandbox.edges().len(), 2);
 }

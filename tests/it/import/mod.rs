@@ -6,6 +6,8 @@ mod event_library;
 mod event_lineage;
 mod event_names;
 mod event_runs;
+mod event_schemes;
+mod event_sources;
 mod event_state;
 mod readers;
 #[cfg(feature = "sql")]

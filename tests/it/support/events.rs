@@ -17,6 +17,13 @@ pub fn with_facets(names: &str, facets: Value) -> Value {
     dataset
 }
 
+/// A dataset with one symlink of the type `kind`.
+pub fn linked(from: &str, to: &str, kind: &str) -> Value {
+    let mut link = dataset(to);
+    link["type"] = kind.into();
+    with_facets(from, json!({"symlinks": {"identifiers": [link]}}))
+}
+
 /// A reference to a field, with transformations written as `TYPE/SUBTYPE` or `TYPE/SUBTYPE/masked`.
 pub fn field(names: &str, field: &str, ways: &[&str]) -> Value {
     let mut input = dataset(names);
