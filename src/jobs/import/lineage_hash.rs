@@ -30,7 +30,7 @@ pub(super) fn lineage_hash(index: &Index<'_, '_>) -> u64 {
 
 /// The id of a result or a temporary table changes with any edit of its file, so its name stands in.
 fn endpoint_hash(index: &Index<'_, '_>, endpoint: &Endpoint<'_>) -> u64 {
-    if index.is_local_endpoint(endpoint.reference) != Some(true) {
+    if index.declaring_unit(endpoint.reference).flatten().is_none() {
         return hash_of(endpoint.id);
     }
     let mut hasher = FixedState::default().build_hasher();
