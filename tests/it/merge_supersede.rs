@@ -5,7 +5,6 @@ use serde_json::json;
 use sqllr_batch::MergeOptions;
 
 use crate::support::command::reference;
-use crate::support::content::assertions;
 use crate::support::*;
 
 /// One to three documents with explain graphs, annotations and scoped relations, merged into one.
@@ -65,7 +64,10 @@ fn yesterday_with_tonight_asserts_what_tonight_does() {
     let run = sandbox.run("merge yesterday.json lineage --output both.json --supersede --quiet").exits(0);
     assert!(run.members("superseded", "name").contains(&"mart.sql".to_owned()));
     assert_eq!(run.counts(["supersededUnits"]), [run.of_type("superseded").len() as u64]);
-    assert_eq!(assertions(&sandbox.read("both.json")), assertions(&sandbox.read("tonight.json")));
+    assert_eq!(
+        content::assertions(&sandbox.read("both.json")),
+        content::assertions(&sandbox.read("tonight.json"))
+    );
 }
 
 #[test]

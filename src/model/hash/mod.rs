@@ -2,7 +2,7 @@
 //!
 //! Code by hand must save 5% of a whole `validate` run over a library's call. Hex loops save 0.5% over
 //! `const_hex`, so there are none. Hashing in `batch` saves about 30% on a processor without SHA instructions.
-//! With them, only its padding in place is left, which saves 4.6%.
+//! With them, its padding in place saves 4.6%, and AVX-512 two fifths of the hashing.
 
 mod batch;
 mod lanes;

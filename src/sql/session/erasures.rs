@@ -53,7 +53,9 @@ impl Session<'_> {
     pub(super) fn end_erasures(&mut self, kind: RegionKind, erased: HashSet<Arc<str>>) {
         if kind == RegionKind::Choice {
             if self.variables.has_else() {
-                erased.into_iter().for_each(|key| self.erase(key));
+                for key in erased {
+                    self.erase(key);
+                }
             }
             return;
         }
