@@ -2,6 +2,7 @@
 
 use std::mem;
 
+use super::evidence::EvidenceOptions;
 use super::extract::{Extract, LocalResults};
 use super::numbering::Numbering;
 use super::parts::{Claim, GraphNode, UnitName};
@@ -16,17 +17,28 @@ use crate::validate::with_decoded;
 impl Graph {
     /// The graph of these documents, which are read on the current rayon pool.
     pub fn new<'d>(documents: impl IntoIterator<Item = &'d Document>) -> Self {
-        Self::of_documents(documents, LocalResults::Apart)
+        Self::of_documents(documents, LocalResults::Apart, None)
+    }
+
+    /// The same, with the [evidence](super::Edge::evidence) of each edge.
+    pub fn with_evidence<'d>(
+        documents: impl IntoIterator<Item = &'d Document>,
+        options: &EvidenceOptions,
+    ) -> Self {
+        Self::of_documents(documents, LocalResults::Apart, Some(options))
     }
 
     pub(super) fn of_documents<'d>(
         documents: impl IntoIterator<Item = &'d Document>,
         results: LocalResults,
+        evidence: Option<&EvidenceOptions>,
     ) -> Self {
         let documents: Vec<&Document> = documents.into_iter().collect();
         let extract = |(at, document): (usize, &Document)| {
-            with_decoded(document.as_bytes(), |index| Extract::of(index, results, || at.to_string()))
-                .expect("a document is valid")
+            with_decoded(document.as_bytes(), |index| {
+                Extract::of(index, results, || at.to_string()).citing(index, evidence)
+            })
+            .expect("a document is valid")
         };
         let mut builder = GraphBuilder::default();
         for extract in parallel::map(documents.into_iter().enumerate(), extract) {
@@ -62,6 +74,9 @@ impl GraphBuilder {
             let unit = self.unit(name, extract.created_at);
             self.waiting_units.push(unit);
         }
+        if let Some(citations) = extract.citations.take() {
+            self.graph.citations.get_or_insert_default().append(citations);
+        }
         // An extract takes room even if it is empty.
         self.waiting_size += 1 + extract.node_count() + extract.claims.len();
         self.waiting.push(extract);
@@ -74,6 +89,7 @@ impl GraphBuilder {
         self.join_waiting();
         let mut graph = mem::take(&mut self.graph);
         drop(self);
+        graph.citations = graph.citations.take().map(|citations| citations.paired_with(&graph));
         if graph.relations.iter().any(|relation| relation.kind == EndpointKind::TempTable) {
             graph.claims = parallel::phase("see through temporaries", || temporaries::see_through(&graph));
         }

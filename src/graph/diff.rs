@@ -1,6 +1,7 @@
 //! The edges that one set of documents has and another has not, or has otherwise.
 
 use super::edge::Edge;
+use super::evidence::EvidenceOptions;
 use super::extract::LocalResults;
 use super::matching;
 use super::store::Graph;
@@ -64,8 +65,20 @@ impl Comparison {
         new: impl IntoIterator<Item = &'d Document>,
     ) -> Self {
         Self {
-            old: Graph::of_documents(old, LocalResults::ByName),
-            new: Graph::of_documents(new, LocalResults::ByName),
+            old: Graph::of_documents(old, LocalResults::ByName, None),
+            new: Graph::of_documents(new, LocalResults::ByName, None),
+        }
+    }
+
+    /// The same, with the [evidence](Edge::evidence) of the edges of both.
+    pub fn with_evidence<'d>(
+        old: impl IntoIterator<Item = &'d Document>,
+        new: impl IntoIterator<Item = &'d Document>,
+        options: &EvidenceOptions,
+    ) -> Self {
+        Self {
+            old: Graph::of_documents(old, LocalResults::ByName, Some(options)),
+            new: Graph::of_documents(new, LocalResults::ByName, Some(options)),
         }
     }
 

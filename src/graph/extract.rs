@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
+use super::citations::Citations;
+use super::evidence::EvidenceOptions;
 use super::parts::{Claim, NodeIndex, Relation, UnitName};
 use super::spellings::NodeSpelling;
 use crate::model::identity::IdentityWriter;
@@ -31,6 +33,7 @@ pub(crate) struct Extract {
     parts: Vec<Part>,
     pub(super) units: Vec<UnitName>,
     pub(super) claims: Vec<Claim>,
+    pub(super) citations: Option<Citations>,
     pub(super) spellings: Vec<NodeSpelling>,
     pub(super) created_at: Option<jiff::Timestamp>,
 }
@@ -117,6 +120,7 @@ impl Extract {
             claims: parallel::list_of(occurrences.len(), |at| {
                 claim_of(&occurrences[at], index).expect(RESOLVES)
             }),
+            citations: None,
             spellings: annotations.filter_map(|each| NodeSpelling::of_annotation(each, index)).collect(),
             created_at: document.header.created_at.and_then(|time| time.parse().ok()),
         };
@@ -128,6 +132,11 @@ impl Extract {
         }
         extract.key_results();
         extract
+    }
+
+    /// Adds what evidence needs, if there are `options`.
+    pub(crate) fn citing(self, index: &Index<'_, '_>, options: Option<&EvidenceOptions>) -> Self {
+        Self { citations: options.map(|options| Citations::of(index, options)), ..self }
     }
 
     pub(super) fn node_count(&self) -> usize {

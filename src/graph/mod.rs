@@ -19,8 +19,10 @@
 //! ```
 
 mod build;
+mod citations;
 mod diff;
 mod edge;
+mod evidence;
 mod extract;
 mod instances;
 mod lookup;
@@ -38,6 +40,7 @@ mod vertex;
 pub(crate) use build::GraphBuilder;
 pub use diff::{Allowance, Comparison, Difference, EdgeChange};
 pub use edge::Edge;
+pub use evidence::{Evidence, EvidenceOptions};
 pub(crate) use extract::{Extract, LocalResults};
 pub(crate) use instances::{UnjoinedInstance, unjoined_instances};
 pub(crate) use lookup::spelled;

@@ -1,4 +1,4 @@
-//! The lineage of many documents as one graph, without their statements and evidence.
+//! The lineage of many documents as one graph.
 
 use std::fmt;
 use std::sync::OnceLock;
@@ -7,6 +7,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use smallvec::SmallVec;
 
+use super::citations::Citations;
 use super::parts::{Claim, GraphNode, NodeIndex, Relation, UnitName};
 use super::spellings::NodeSpelling;
 use super::texts::Texts;
@@ -28,6 +29,8 @@ pub struct Graph {
     pub(crate) claims: Vec<Claim>,
     /// One for each document that has it.
     pub(crate) spellings: Vec<NodeSpelling>,
+    /// Only if evidence was asked for.
+    pub(crate) citations: Option<Citations>,
     adjacency: Adjacency,
 }
 

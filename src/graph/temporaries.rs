@@ -6,6 +6,7 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::citations::{Citation, Citations};
 use super::parts::{Claim, NodeIndex};
 use super::store::Graph;
 use crate::model::groups::Groups;
@@ -30,6 +31,56 @@ pub(super) fn see_through(graph: &Graph) -> Vec<Claim> {
         }
     }
     lasting
+}
+
+/// The steps of every way through temporary tables that gives the edge of `kind` from `source` to `target`.
+pub(super) fn steps_between<'g>(
+    graph: &Graph,
+    citations: &'g Citations,
+    source: NodeIndex,
+    target: NodeIndex,
+    kind: FactKind,
+) -> Vec<&'g Citation> {
+    // Walks back from the target. Each chain remembers its first steps, each with the chain that follows it.
+    let mut first_steps: HashMap<Chain, Vec<(&Citation, Option<Chain>)>> = HashMap::default();
+    let reads = citations.of_temporaries_to(target).iter();
+    let mut pending: Vec<_> = reads.map(|read| (Chain::of(&read.claim), read, None)).collect();
+    while let Some((chain, step, rest)) = pending.pop() {
+        let known = first_steps.entry(chain).or_default();
+        known.push((step, rest));
+        if known.len() == 1 && chain.source != source {
+            for node in seen_by(graph, chain.source) {
+                let writes = citations.between(source, node).iter().chain(citations.of_temporaries_to(node));
+                let longer =
+                    |write: &'g Citation| (Chain::of(&write.claim).then(chain, graph), write, Some(chain));
+                pending.extend(writes.map(longer));
+            }
+        }
+    }
+    let is_whole = |chain: &Chain| chain.source == source && chain.kind == kind;
+    let mut chains: Vec<Chain> = first_steps.keys().copied().filter(is_whole).collect();
+    let mut steps = Vec::new();
+    while let Some(chain) = chains.pop() {
+        for (step, rest) in first_steps.remove(&chain).unwrap_or_default() {
+            steps.push(step);
+            chains.extend(rest);
+        }
+    }
+    steps
+}
+
+/// A node, and for a column also its fields and the structs that hold it.
+fn seen_by(graph: &Graph, node: NodeIndex) -> Vec<NodeIndex> {
+    let mut nodes = vec![node];
+    if graph.is_column(node) {
+        let mut next = 0;
+        while let Some(&column) = nodes.get(next) {
+            nodes.extend(graph.owned_by(column));
+            next += 1;
+        }
+        nodes.extend(graph.columns_from(node).skip(1));
+    }
+    nodes
 }
 
 /// What some claims in a row say together, from the source of the first.
@@ -90,15 +141,7 @@ impl<'g> Search<'g> {
 
     /// The writes that a read of `node` sees: those to it, to its fields, and to the structs that hold it.
     fn writes_seen_by(&self, node: NodeIndex) -> impl Iterator<Item = &Claim> {
-        let mut nodes = vec![node];
-        if self.graph.is_column(node) {
-            let mut next = 0;
-            while let Some(&column) = nodes.get(next) {
-                nodes.extend(self.graph.owned_by(column));
-                next += 1;
-            }
-            nodes.extend(self.graph.columns_from(node).skip(1));
-        }
+        let nodes = seen_by(self.graph, node);
         let writes = nodes.into_iter().flat_map(|node| self.writes_into.get(node as usize));
         writes.map(|&write| &self.graph.claims[write as usize])
     }

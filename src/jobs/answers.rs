@@ -12,7 +12,7 @@ use crate::batch::discover::{ending, holds_json};
 use crate::batch::pieces::Origin;
 use crate::batch::publish::Output;
 use crate::export::{self, Format};
-use crate::graph::{Comparison, Extract, Graph, GraphBuilder, LocalResults};
+use crate::graph::{Comparison, EvidenceOptions, Extract, Graph, GraphBuilder, LocalResults};
 use crate::parallel;
 use crate::validate::Validator;
 
@@ -31,12 +31,19 @@ pub struct Loaded<T> {
 pub struct LoadGraph {
     inputs: Inputs,
     export: Option<Format>,
+    evidence: Option<EvidenceOptions>,
 }
 
 impl LoadGraph {
     /// A job over these inputs.
     pub fn new(inputs: Inputs) -> Self {
-        Self { inputs, export: None }
+        Self { inputs, export: None, evidence: None }
+    }
+
+    /// Keeps the [evidence](crate::graph::Edge::evidence) of each edge, which takes more memory.
+    #[must_use]
+    pub fn evidence(self, options: EvidenceOptions) -> Self {
+        Self { evidence: Some(options), ..self }
     }
 
     /// Also gives the hints that bear on an export of the graph in this format.
@@ -52,7 +59,7 @@ impl LoadGraph {
     /// The inputs hold no document, or the sink fails.
     pub fn run(&self, sink: &mut dyn Sink) -> Result<Loaded<Graph>, Error> {
         let mut reporter = Reporter::new(sink);
-        let value = load(&self.inputs, LocalResults::Apart, &mut reporter)?;
+        let value = load(&self.inputs, LocalResults::Apart, self.evidence.as_ref(), &mut reporter)?;
         if let Some(graph) = &value {
             hints::about_graph(graph, self.export, &mut reporter)?;
         }
@@ -65,12 +72,19 @@ impl LoadGraph {
 pub struct Compare {
     old: Inputs,
     new: Inputs,
+    evidence: Option<EvidenceOptions>,
 }
 
 impl Compare {
     /// A job over these two sets.
     pub fn new(old: Inputs, new: Inputs) -> Self {
-        Self { old, new }
+        Self { old, new, evidence: None }
+    }
+
+    /// Keeps the [evidence](crate::graph::Edge::evidence) of the edges of both sets.
+    #[must_use]
+    pub fn evidence(self, options: EvidenceOptions) -> Self {
+        Self { evidence: Some(options), ..self }
     }
 
     /// Does the job.
@@ -81,8 +95,8 @@ impl Compare {
     pub fn run(&self, sink: &mut dyn Sink) -> Result<Loaded<Comparison>, Error> {
         ensure_stdin_is_read_once(&[&self.old, &self.new])?;
         let mut reporter = Reporter::new(sink);
-        let old = load(&self.old, LocalResults::ByName, &mut reporter)?;
-        let new = load(&self.new, LocalResults::ByName, &mut reporter)?;
+        let old = load(&self.old, LocalResults::ByName, self.evidence.as_ref(), &mut reporter)?;
+        let new = load(&self.new, LocalResults::ByName, self.evidence.as_ref(), &mut reporter)?;
         let value = old.zip(new).map(|(old, new)| Comparison { old, new });
         if let Some(comparison) = &value {
             hints::about_comparison(comparison, &mut reporter)?;
@@ -97,12 +111,19 @@ pub struct Export {
     inputs: Inputs,
     format: Format,
     output: PathBuf,
+    evidence: Option<EvidenceOptions>,
 }
 
 impl Export {
     /// A job that writes the file `output`, compressed if its name ends in `.gz` or `.zst`.
     pub fn new(inputs: Inputs, format: Format, output: impl Into<PathBuf>) -> Self {
-        Self { inputs, format, output: output.into() }
+        Self { inputs, format, output: output.into(), evidence: None }
+    }
+
+    /// Writes each edge with its evidence. Events have no place for it.
+    #[must_use]
+    pub fn evidence(self, options: EvidenceOptions) -> Self {
+        Self { evidence: Some(options), ..self }
     }
 
     /// The format of edges that a file's name asks for: CSV if it ends in `.csv`, else NDJSON.
@@ -120,7 +141,7 @@ impl Export {
         let cannot_write = Error::cannot_write(&self.output);
         let output = Output::file(&self.output).map_err(&cannot_write)?;
         let mut reporter = Reporter::new(sink);
-        if let Some(graph) = load(&self.inputs, LocalResults::Apart, &mut reporter)? {
+        if let Some(graph) = load(&self.inputs, LocalResults::Apart, self.evidence.as_ref(), &mut reporter)? {
             hints::about_graph(&graph, Some(self.format), &mut reporter)?;
             output.write(|out| export::write(&graph, self.format, out)).map_err(&cannot_write)?;
             output.commit().map_err(&cannot_write)?;
@@ -129,12 +150,17 @@ impl Export {
     }
 }
 
-fn load(inputs: &Inputs, results: LocalResults, reporter: &mut Reporter<'_>) -> Result<Option<Graph>> {
+fn load(
+    inputs: &Inputs,
+    results: LocalResults,
+    evidence: Option<&EvidenceOptions>,
+    reporter: &mut Reporter<'_>,
+) -> Result<Option<Graph>> {
     inputs.ensure_usable()?;
     let before = reporter.totals;
     let validator = Validator::new();
     let check = |origin: Origin<'_>, bytes: &[u8]| {
-        validator.check(bytes, |index| Extract::of(index, results, || origin.name()))
+        validator.check(bytes, |index| Extract::of(index, results, || origin.name()).citing(index, evidence))
     };
     let mut builder = GraphBuilder::default();
     parallel::phase("read and join", || {
