@@ -38,6 +38,9 @@ pub(crate) const EVENT_BYTES: usize = 256 << 20;
 /// How many pairs of an input and an output one event may make.
 pub(crate) const EVENT_PAIRS: usize = 10_000_000;
 
+/// How many diagnostics of each severity one SQL statement keeps.
+pub(crate) const SQL_NOTES: usize = 50;
+
 #[cfg(feature = "sql")]
 pub(crate) use sql::*;
 
@@ -75,9 +78,6 @@ mod sql {
 
     /// How many links between columns may be made, and then followed, for one statement.
     pub(crate) const SQL_LINKS: usize = 2_000_000;
-
-    /// How many diagnostics of each severity one statement keeps.
-    pub(crate) const SQL_NOTES: usize = 50;
 
     /// How often the reading of a text goes on after something that cannot be cut into tokens.
     pub(crate) const SQL_RECOVERIES: usize = 100;

@@ -4,6 +4,7 @@ use std::mem;
 
 use super::evidence::EvidenceOptions;
 use super::extract::{Extract, LocalResults};
+use super::gaps;
 use super::numbering::Numbering;
 use super::parts::{Claim, GraphNode, UnitName};
 use super::spellings::NodeSpelling;
@@ -89,6 +90,7 @@ impl GraphBuilder {
         self.join_waiting();
         let mut graph = mem::take(&mut self.graph);
         drop(self);
+        parallel::phase("settle gaps", || gaps::settle(&mut graph));
         graph.citations = graph.citations.take().map(|citations| citations.paired_with(&graph));
         if graph.relations.iter().any(|relation| relation.kind == EndpointKind::TempTable) {
             graph.claims = parallel::phase("see through temporaries", || temporaries::see_through(&graph));
@@ -159,6 +161,11 @@ impl GraphBuilder {
             let spelling = extracts[extract].spellings[at].clone();
             NodeSpelling { node: node_number(extract, spelling.node), ..spelling }
         });
+        for (at, extract) in extracts.iter().enumerate() {
+            let node = |node| node_number(at, node);
+            let unit = |unit| unit_number(at, unit as usize);
+            graph.gaps.extend(extract.gaps.iter().map(|gap| gap.renumbered(node, unit)));
+        }
         graph.column_keys.extend(nodes.new.len(), |new| {
             let (extract, at) = all_nodes.locate(nodes.new[new]);
             extracts[extract].column_key(at)

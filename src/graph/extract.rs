@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::citations::Citations;
 use super::evidence::EvidenceOptions;
+use super::gaps::{self, StoredGap};
 use super::parts::{Claim, NodeIndex, Relation, UnitName};
 use super::spellings::NodeSpelling;
 use crate::model::identity::IdentityWriter;
@@ -35,6 +36,7 @@ pub(crate) struct Extract {
     pub(super) claims: Vec<Claim>,
     pub(super) citations: Option<Citations>,
     pub(super) spellings: Vec<NodeSpelling>,
+    pub(super) gaps: Vec<StoredGap>,
     pub(super) created_at: Option<jiff::Timestamp>,
 }
 
@@ -122,6 +124,7 @@ impl Extract {
             }),
             citations: None,
             spellings: annotations.filter_map(|each| NodeSpelling::of_annotation(each, index)).collect(),
+            gaps: Vec::new(),
             created_at: document.header.created_at.and_then(|time| time.parse().ok()),
         };
         let mut relations = 0;
@@ -130,6 +133,7 @@ impl Extract {
             relations += part.relations.len();
             extract.spellings.append(&mut part.spellings);
         }
+        extract.gaps = gaps::gaps_of(index, &extract.claims);
         extract.key_results();
         extract
     }

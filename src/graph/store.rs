@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use smallvec::SmallVec;
 
 use super::citations::Citations;
+use super::gaps::StoredGap;
 use super::parts::{Claim, GraphNode, NodeIndex, Relation, UnitName};
 use super::spellings::NodeSpelling;
 use super::texts::Texts;
@@ -31,6 +32,7 @@ pub struct Graph {
     pub(crate) spellings: Vec<NodeSpelling>,
     /// Only if evidence was asked for.
     pub(crate) citations: Option<Citations>,
+    pub(super) gaps: Vec<StoredGap>,
     adjacency: Adjacency,
 }
 

@@ -22,7 +22,7 @@ pub enum Direction {
 #[derive(Clone, Copy, Debug)]
 pub struct TraceOptions {
     direction: Direction,
-    max_depth: usize,
+    pub(super) max_depth: usize,
     is_direct_only: bool,
 }
 
@@ -50,23 +50,29 @@ impl TraceOptions {
     }
 }
 
-/// The edges that can be reached from one vertex.
+/// The edges that can be reached from one vertex, or from several.
 #[derive(Clone, Debug)]
 pub struct Trace<'g> {
-    start: Vertex<'g>,
-    direction: Direction,
+    /// Never empty.
+    starts: Vec<Vertex<'g>>,
+    pub(super) options: TraceOptions,
     steps: Vec<Step<'g>>,
 }
 
 impl<'g> Trace<'g> {
-    /// Where it starts.
+    /// Where it starts. Of several starts, this is the first.
     pub fn start(&self) -> Vertex<'g> {
-        self.start
+        self.starts[0]
+    }
+
+    /// All its starts.
+    pub fn starts(&self) -> &[Vertex<'g>] {
+        &self.starts
     }
 
     /// Which way it goes.
     pub fn direction(&self) -> Direction {
-        self.direction
+        self.options.direction
     }
 
     /// Each edge once, by depth and then by name.
@@ -126,17 +132,27 @@ impl<'g> Step<'g> {
 impl<'g> Vertex<'g> {
     /// Follows edges from here. A table stands for its columns too, and a struct for its fields.
     pub fn trace(self, options: TraceOptions) -> Trace<'g> {
-        parallel::phase("trace", || self.follow_edges(options))
+        parallel::phase("trace", || self.graph.follow_edges(vec![self], options))
+    }
+}
+
+impl Graph {
+    /// Follows edges from all of `starts` at once, so that each edge is met once.
+    ///
+    /// Vertices of another graph are left out. It is `None` if there is no start.
+    pub fn trace_all<'g>(&'g self, starts: &[Vertex<'g>], options: TraceOptions) -> Option<Trace<'g>> {
+        let starts: Vec<_> = starts.iter().copied().filter(|start| std::ptr::eq(start.graph, self)).collect();
+        (!starts.is_empty()).then(|| parallel::phase("trace", || self.follow_edges(starts, options)))
     }
 
-    fn follow_edges(self, options: TraceOptions) -> Trace<'g> {
-        let Self { graph, node: start } = self;
+    fn follow_edges<'g>(&'g self, mut starts: Vec<Vertex<'g>>, options: TraceOptions) -> Trace<'g> {
+        let graph = self;
         let direction = options.direction;
         let mut tracer = Tracer::new(graph, options);
-        tracer.visits[start as usize].is_reached = true;
+        starts.retain(|start| !mem::replace(&mut tracer.visits[start.node as usize].is_reached, true));
         let mut steps = Vec::new();
         // The nodes to go on from, each with the step that reached it.
-        let mut frontier = vec![(start, None)];
+        let mut frontier: Vec<_> = starts.iter().map(|start| (start.node, None)).collect();
         for depth in 1..=options.max_depth {
             for (node, step) in frontier.drain(..) {
                 tracer.go_on_from(node, step);
@@ -157,7 +173,7 @@ impl<'g> Vertex<'g> {
             // Columns go first, so that each goes on under its own step and not under its table's.
             frontier.sort_by_key(|&(node, _)| !graph.is_column(node));
         }
-        Trace { start: self, direction, steps }
+        Trace { starts, options, steps }
     }
 }
 
