@@ -233,7 +233,8 @@ fn diff_lists_changes_and_gates_on_removals() {
     sandbox.import(&ring().into_iter().map(later).collect::<Vec<_>>(), "").exits(0);
     assert_eq!(sandbox.run("diff old.json state").exits(0).records.len(), 1);
 
-    let mut moved = later(copy("e", "d", "DIRECT/IDENTITY"));
+    let mut moved = copy("e", "d", "DIRECT/IDENTITY");
+    (moved["eventTime"], moved["run"]) = (json!("2026-02-02T00:00:00Z"), json!({"runId": "next"}));
     moved["outputs"][0]["facets"]["columnLineage"]["dataset"] =
         json!([field("b", "flag", &["INDIRECT/JOIN"])]);
     sandbox.import(&[moved], "").exits(0);

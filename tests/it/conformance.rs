@@ -240,8 +240,9 @@ fn key_vectors() {
 /// An importer's codes come from other input than documents, so its own tests must name them.
 #[test]
 fn every_code_has_a_case() {
+    let codes_of = |case: &Value| strings(&case["codes"]).into_iter().chain(strings(&case["warnings"]));
     let tested: BTreeSet<String> =
-        validation_cases().iter().chain(&merge_cases()).flat_map(|case| strings(&case["codes"])).collect();
+        validation_cases().iter().chain(&merge_cases()).flat_map(codes_of).collect();
     let mut import_tests = files_below(&project("tests/it/import"));
     import_tests.push(project("tests/it/encodings.rs"));
     let import_tests: String =
