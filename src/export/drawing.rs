@@ -1,12 +1,14 @@
 //! Edges as Mermaid or Graphviz DOT. Names appear only in labels, and there only as text.
 
+mod trace;
+
 use std::fmt::Write;
 
 use indexmap::IndexSet;
 
 use super::edge::role_label;
 use super::printable;
-use crate::graph::{Difference, Edge, EdgeChange, Trace, Vertex};
+use crate::graph::{Difference, Edge, EdgeChange, Gap, Trace, Vertex};
 use crate::model::Id;
 use crate::registry::FactKind;
 
@@ -30,11 +32,14 @@ struct Arrow {
 impl From<&Trace<'_>> for Drawing {
     fn from(trace: &Trace<'_>) -> Self {
         let mut drawing = Self::empty();
-        drawing.box_of(trace.start());
+        for &start in trace.starts() {
+            drawing.box_of(start);
+        }
         for step in trace.steps() {
             let arrow = drawing.arrow_of(step.edge());
             drawing.arrows.push(arrow);
         }
+        drawing.add_gaps(trace, Gap::near);
         drawing
     }
 }

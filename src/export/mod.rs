@@ -21,6 +21,7 @@ mod escape;
 mod lines;
 mod openlineage;
 mod table;
+mod trace;
 
 use std::io::{self, Write};
 
@@ -28,6 +29,7 @@ pub use drawing::Drawing;
 pub use edge::{EdgeRecord, role_label};
 pub use escape::{json_line, printable};
 use lines::{LINES_PER_TASK, one_by_one, write_lines, write_rendered};
+pub use trace::{GapRecord, TableRecord};
 
 use crate::graph::{Claim, Difference, Edge, EdgeChange, Graph, Trace};
 use crate::parallel;

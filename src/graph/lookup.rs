@@ -83,10 +83,7 @@ impl Graph {
     /// Nothing has the name, or several things fit it equally well.
     pub fn find(&self, name: &str) -> Result<Vertex<'_>, LookupError> {
         let typed = name.trim();
-        let misfit = |node| {
-            let is_id = typed.len() == ID_DIGITS && self.node(node).id.hex() == typed.as_bytes();
-            if is_id { Some(Misfit::default()) } else { self.misfit(node, typed) }
-        };
+        let misfit = |node| self.misfit_of_name_or_id(node, typed);
         let fits = parallel::phase("find the name", || self.pick_lasting(|node| Some((misfit(node)?, node))));
         let Some(least) = fits.iter().map(|&(misfit, _)| misfit).min() else {
             let similar = self.candidates(self.most_similar(typed));
@@ -99,6 +96,15 @@ impl Graph {
         }
         let best = self.sorted_by_name(&best);
         Err(LookupError::Ambiguous { name: name.to_owned(), fitting: self.candidates(best) })
+    }
+
+    pub(super) fn is_named(&self, node: NodeIndex, typed: &str) -> bool {
+        self.misfit_of_name_or_id(node, typed).is_some()
+    }
+
+    fn misfit_of_name_or_id(&self, node: NodeIndex, typed: &str) -> Option<Misfit> {
+        let is_id = typed.len() == ID_DIGITS && self.node(node).id.hex() == typed.as_bytes();
+        if is_id { Some(Misfit::default()) } else { self.misfit(node, typed) }
     }
 
     fn most_similar(&self, typed: &str) -> Vec<NodeIndex> {

@@ -88,6 +88,7 @@ pub struct Step<'g> {
     direction: Direction,
     depth: usize,
     parent: Option<usize>,
+    origin: NodeIndex,
     is_repeat: bool,
 }
 
@@ -123,6 +124,11 @@ impl<'g> Step<'g> {
         self.parent
     }
 
+    /// The start from which the trace came here.
+    pub fn origin(&self) -> Vertex<'g> {
+        self.near().graph.vertex(self.origin)
+    }
+
     /// Whether an earlier step reached the far end, so that the trace does not go on from this one.
     pub fn is_repeat(&self) -> bool {
         self.is_repeat
@@ -150,17 +156,20 @@ impl Graph {
         let direction = options.direction;
         let mut tracer = Tracer::new(graph, options);
         starts.retain(|start| !mem::replace(&mut tracer.visits[start.node as usize].is_reached, true));
-        let mut steps = Vec::new();
+        let mut steps: Vec<Step<'g>> = Vec::new();
         // The nodes to go on from, each with the step that reached it.
         let mut frontier: Vec<_> = starts.iter().map(|start| (start.node, None)).collect();
+        frontier.sort_by_key(|&(node, _)| !graph.is_column(node));
         for depth in 1..=options.max_depth {
             for (node, step) in frontier.drain(..) {
+                tracer.origin = step.map_or(node, |step: usize| steps[step].origin);
                 tracer.go_on_from(node, step);
             }
             for edge in graph.edges_of(&mem::take(&mut tracer.found)).into_iter().flatten() {
-                let mut step = Step { edge, direction, depth, parent: None, is_repeat: false };
+                let mut step = Step { edge, direction, depth, parent: None, origin: 0, is_repeat: false };
                 let far = step.far().node;
-                step.parent = tracer.visits[step.near().node as usize].came_by;
+                let near = tracer.visits[step.near().node as usize];
+                (step.parent, step.origin) = (near.came_by, near.origin);
                 step.is_repeat = mem::replace(&mut tracer.visits[far as usize].is_reached, true);
                 if !step.is_repeat {
                     frontier.push((far, Some(steps.len())));
@@ -187,6 +196,8 @@ struct Visit {
     is_followed_with_parts: bool,
     /// The step under which its claims were followed.
     came_by: Option<usize>,
+    /// The start that led to that step.
+    origin: NodeIndex,
 }
 
 struct Tracer<'g> {
@@ -198,6 +209,8 @@ struct Tracer<'g> {
     is_followed: Vec<bool>,
     /// The claims of the depth that is being gathered.
     found: Vec<Claim>,
+    /// The start that led to the node from which it is going on.
+    origin: NodeIndex,
 }
 
 impl<'g> Tracer<'g> {
@@ -208,6 +221,7 @@ impl<'g> Tracer<'g> {
             visits: parallel::list_of(graph.nodes.len(), |_| Visit::default()),
             is_followed: vec![false; graph.claims.len()],
             found: Vec::new(),
+            origin: 0,
         }
     }
 
@@ -248,6 +262,7 @@ impl<'g> Tracer<'g> {
             let is_left_out = self.options.is_direct_only && claim.kind != FactKind::Direct;
             if !is_left_out && is_wanted(&claim) && !mem::replace(&mut self.is_followed[at as usize], true) {
                 self.visits[node as usize].came_by = step;
+                self.visits[node as usize].origin = self.origin;
                 self.found.push(claim);
             }
         }

@@ -170,7 +170,11 @@ a.x (ns)
    │  └→ a.x  IDENTITY  [etl:make a] ↺
    └→ d.x  IDENTITY  [etl:make d]
 ";
-    imported(&ring()).run("trace a.x state --format human").exits(0).says(expected);
+    let sandbox = imported(&ring());
+    sandbox.run("trace a.x state --format human --expand").exits(0).says(expected);
+    let folded =
+        sandbox.run("trace a.x state --format human").exits(0).says("1 more edge to the names above");
+    assert!(!folded.stdout.contains('↺'));
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod document_builder;
 mod encodings;
 mod faults;
 mod frozen;
+mod gaps;
 mod graph;
 mod import;
 mod inputs;

@@ -3,6 +3,7 @@
 #[cfg(feature = "sql")]
 mod grouping;
 mod human;
+mod outline;
 mod printer;
 mod summary;
 mod tree;
@@ -11,4 +12,4 @@ mod tree;
 pub(super) use grouping::GroupingPrinter;
 pub(super) use printer::{Printer, Style, print};
 pub(super) use summary::Headline;
-pub(super) use tree::print_tree;
+pub(super) use tree::{Detail, gap_line, print_line, print_tree};

@@ -50,6 +50,7 @@ pub struct Gap<'g> {
     stored: &'g StoredGap,
     direction: Direction,
     step: Option<usize>,
+    near: Option<NodeIndex>,
     depth: Option<usize>,
 }
 
@@ -83,7 +84,7 @@ impl Graph {
 
     fn gap<'g>(&'g self, stored: &'g StoredGap) -> Gap<'g> {
         let direction = if stored.source.is_some() { Direction::Downstream } else { Direction::Upstream };
-        Gap { graph: self, stored, direction, step: None, depth: None }
+        Gap { graph: self, stored, direction, step: None, near: None, depth: None }
     }
 }
 
@@ -158,6 +159,11 @@ impl<'g> Gap<'g> {
     /// In a trace, the index in [`Trace::steps`](super::Trace::steps) of the step that led to it.
     pub fn parent(&self) -> Option<usize> {
         self.step
+    }
+
+    /// In a trace, the start or the end of a step from which the trace meets it.
+    pub fn near(&self) -> Option<Vertex<'g>> {
+        self.near.map(|node| self.graph.vertex(node))
     }
 
     /// In a trace, the depth that an edge in its place would have.

@@ -2,14 +2,14 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Gap, StoredGap};
+use super::{BlindSpots, Gap, SOME_COLUMN_LINEAGE, StoredGap};
 use crate::graph::parts::NodeIndex;
 use crate::graph::store::Graph;
 use crate::graph::trace::{Direction, Trace};
 use crate::graph::vertex::Vertex;
 
-/// The step that reached a node, which for a start is none.
-type Arrival = Option<usize>;
+/// The step that reached a node, which for a start is none, and that node.
+type Arrival = (Option<usize>, NodeIndex);
 
 /// The first arrivals at the nodes from which a trace went on.
 #[derive(Default)]
@@ -20,7 +20,8 @@ struct Arrivals {
 }
 
 impl Arrivals {
-    fn add(&mut self, graph: &Graph, node: NodeIndex, arrival: Arrival) {
+    fn add(&mut self, graph: &Graph, node: NodeIndex, step: Option<usize>) {
+        let arrival = (step, node);
         self.at.entry(node).or_insert(arrival);
         for holder in graph.columns_from(node).filter_map(|column| graph.node(column).owner) {
             self.within.entry(holder).or_insert(arrival);
@@ -64,35 +65,42 @@ impl<'g> Trace<'g> {
             let by_column = arrivals.by_column(graph, near);
             let by_table = arrivals.at.get(&graph.node(near).root).copied();
             let is_covered = far.is_some_and(|far| reached.contains(&graph.node(far).root));
-            let step = match (is_covered, is_of_columns) {
+            let (step, near) = match (is_covered, is_of_columns) {
                 (true, false) => None,
                 (true, true) => by_column,
                 (false, _) => by_column.or(by_table),
             }?;
             let depth = 1 + step.map_or(0, |step| self.steps()[step].depth());
-            Some(Gap { graph, stored, direction, step, depth: Some(depth) })
+            Some(Gap { graph, stored, direction, step, near: Some(near), depth: Some(depth) })
         };
         distinct(graph.gaps.iter().filter_map(met).collect())
     }
+
+    /// The statements that may belong in it, wherever they are.
+    ///
+    /// Upstream, unknown reads do not count: those that matter are gaps of the tables that they write.
+    pub fn blind_spots(&self) -> BlindSpots {
+        let all = self.start().graph.blind_spots();
+        match self.direction() {
+            Direction::Downstream => all,
+            Direction::Upstream => BlindSpots { with_unknown_reads: 0, ..all },
+        }
+    }
 }
 
-impl<'g> Vertex<'g> {
-    /// The gaps that a trace would meet at once from a column of this table that no document names.
-    pub fn gaps_of_unnamed_columns(self, direction: Direction) -> Vec<Gap<'g>> {
-        let graph = self.graph;
-        let table = self.table().node;
-        let is_met = |gap: &&StoredGap| match gap.ends(direction).0 {
-            Some(near) if near == table => true,
+impl Graph {
+    /// The gaps that a trace would meet at once from a column of one of `tables` that no document names.
+    pub fn gaps_of_unnamed_columns(&self, tables: &[Vertex<'_>], direction: Direction) -> Vec<Gap<'_>> {
+        let tables: HashSet<NodeIndex> = tables.iter().map(|table| table.table().node).collect();
+        let is_met = |gap: &&StoredGap| {
             // An output with one column that its job does not explain may have more.
-            Some(near) => {
-                direction == Direction::Upstream
-                    && graph.node(near).root == table
-                    && gap.cause.reason == super::SOME_COLUMN_LINEAGE
-            }
-            None => false,
+            let has_any_column = |near| !self.is_column(near) || gap.cause.reason == SOME_COLUMN_LINEAGE;
+            gap.ends(direction)
+                .0
+                .is_some_and(|near| tables.contains(&self.node(near).root) && has_any_column(near))
         };
-        let gap = |stored| Gap { graph, stored, direction, step: None, depth: Some(1) };
-        distinct(graph.gaps.iter().filter(is_met).map(gap).collect())
+        let gap = |stored| Gap { direction, depth: Some(1), ..self.gap(stored) };
+        distinct(self.gaps.iter().filter(is_met).map(gap).collect())
     }
 }
 
