@@ -170,7 +170,12 @@ a.x (ns)
    │  └→ a.x  IDENTITY  [etl:make a] ↺
    └→ d.x  IDENTITY  [etl:make d]
 ";
-    let sandbox = imported(&ring());
+    // No job says where `flag` comes from, which would be a gap.
+    let mut events = ring();
+    for event in &mut events {
+        event["outputs"][0]["facets"]["columnLineage"]["dataset"] = json!([]);
+    }
+    let sandbox = imported(&events);
     sandbox.run("trace a.x state --format human --expand").exits(0).says(expected);
     let folded =
         sandbox.run("trace a.x state --format human").exits(0).says("1 more edge to the names above");

@@ -152,6 +152,13 @@ fn a_large_tree_is_folded_and_says_how_to_see_the_rest() {
     );
 }
 
+#[test]
+fn documents_that_a_release_stored_have_their_gaps() {
+    let merged = project("tests/frozen/0.1/merged.json");
+    let run = Sandbox::new().run_on("trace web.clicks --upstream", merged).exits(0);
+    assert!(gaps_in(&run).contains(&"web.clicks ? RUN_UNFINISHED".to_owned()));
+}
+
 #[cfg(feature = "sql")]
 mod from_sql {
     use super::*;

@@ -38,7 +38,7 @@ impl Arrivals {
 impl<'g> Trace<'g> {
     /// The places where it may go on unseen, nearest first. It does not go on past them.
     ///
-    /// There is one for each statement, reason and pair of tables. Where a whole table leads to a whole table,
+    /// There is one for each line of a unit, reason and pair of tables. Where a whole table leads to a whole table,
     /// the trace misses nothing, and has no gap.
     pub fn gaps(&self) -> Vec<Gap<'g>> {
         let graph = self.start().graph;
@@ -107,8 +107,8 @@ impl Graph {
 fn distinct(mut gaps: Vec<Gap<'_>>) -> Vec<Gap<'_>> {
     gaps.sort_by_cached_key(|gap| (gap.depth, gap.order()));
     let node = |table: Option<Vertex<'_>>| table.map(|table| table.node);
-    fn place<'g>(gap: &Gap<'g>) -> (Option<NodeIndex>, u32, u64, &'g str) {
-        (gap.table().map(|table| table.node), gap.stored.unit, gap.stored.cause.statement, gap.reason())
+    fn place<'g>(gap: &Gap<'g>) -> (Option<NodeIndex>, u32, Option<u64>, &'g str) {
+        (gap.table().map(|table| table.node), gap.stored.unit, gap.line(), gap.reason())
     }
     // That a statement may also reach unknown tables is not worth a second gap.
     let with_other: HashSet<_> = gaps.iter().filter(|gap| gap.other_table().is_some()).map(place).collect();
