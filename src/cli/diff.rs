@@ -8,6 +8,7 @@ use sqllr_batch::export::Drawing;
 use sqllr_batch::graph::Allowance;
 use sqllr_batch::jobs::{Compare, Inputs, Loaded, Status, Totals};
 
+use super::evidence::EvidenceArguments;
 use super::options::{Format, Global};
 
 /// List the edges that were added, removed or changed
@@ -24,6 +25,8 @@ pub(super) struct Arguments {
     /// Exit with 1 only if more edges than this were removed: a count, or a share of the old edges
     #[arg(long, value_name = "N|PERCENT%", value_parser = allowance)]
     max_removed: Option<Allowance>,
+    #[command(flatten)]
+    evidence: EvidenceArguments,
 }
 
 fn allowance(text: &str) -> Result<Allowance> {
@@ -52,6 +55,7 @@ struct DiffSummary {
 
 pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
     let job = Compare::new(Inputs::new([arguments.old]), Inputs::new([arguments.new]));
+    let job = arguments.evidence.apply(job, Compare::evidence)?;
     let mut printer = global.sink_beside(&Format::DRAWINGS)?;
     let Loaded { totals, value, .. } = job.run(&mut printer)?;
     let Some(comparison) = value else {

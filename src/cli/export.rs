@@ -8,6 +8,7 @@ use anyhow::Result;
 use sqllr_batch::jobs::{Export, LoadGraph, Loaded, Status};
 use sqllr_batch::{Time, export};
 
+use super::evidence::EvidenceArguments;
 use super::options::{Format, Global, InputArguments};
 use super::report::Printer;
 
@@ -18,7 +19,12 @@ pub(super) enum Arguments {
     #[command(
         after_help = "Examples:\n  sqllr-batch export edges warehouse.json\n  sqllr-batch export edges lineage --output edges.csv"
     )]
-    Edges(Common),
+    Edges {
+        #[command(flatten)]
+        common: Common,
+        #[command(flatten)]
+        evidence: EvidenceArguments,
+    },
     /// One OpenLineage event a line, for each unit
     #[command(
         after_help = "Example:\n  sqllr-batch export openlineage warehouse.json --output events.ndjson"
@@ -49,13 +55,16 @@ impl Common {
 
 pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
     match arguments {
-        Arguments::Edges(common) => {
+        Arguments::Edges { common, evidence } => {
             let format = format_of_edges(global.format, common.file().as_deref());
-            write(common, format, global.sink_beside(&[Format::Csv])?)
+            write(common, format, &evidence, global.sink_beside(&[Format::Csv])?)
         }
-        Arguments::Openlineage { common, event_time } => {
-            write(common, export::Format::OpenLineage(event_time), global.sink()?)
-        }
+        Arguments::Openlineage { common, event_time } => write(
+            common,
+            export::Format::OpenLineage(event_time),
+            &EvidenceArguments::default(),
+            global.sink()?,
+        ),
     }
 }
 
@@ -71,14 +80,21 @@ fn format_of_edges(asked_for: Option<Format>, file: Option<&Path>) -> export::Fo
     }
 }
 
-fn write(common: Common, format: export::Format, mut printer: Printer) -> Result<Status> {
+fn write(
+    common: Common,
+    format: export::Format,
+    evidence: &EvidenceArguments,
+    mut printer: Printer,
+) -> Result<Status> {
     let file = common.file();
     let inputs = common.inputs.into_inputs()?;
     if let Some(file) = file {
-        return Ok(Export::new(inputs, format, file).run(&mut printer)?.status);
+        let job = evidence.apply(Export::new(inputs, format, file), Export::evidence)?;
+        return Ok(job.run(&mut printer)?.status);
     }
     printer.hints_use_stderr = true;
-    let Loaded { totals, value, .. } = LoadGraph::new(inputs).for_export(format).run(&mut printer)?;
+    let job = evidence.apply(LoadGraph::new(inputs).for_export(format), LoadGraph::evidence)?;
+    let Loaded { totals, value, .. } = job.run(&mut printer)?;
     // The process ends after one answer, and freeing a large graph piece by piece would only delay that.
     if let Some(graph) = &*ManuallyDrop::new(value) {
         printer.answer(|out| export::write(graph, format, out))?;

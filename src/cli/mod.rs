@@ -3,6 +3,7 @@
 //! It uses only what the library makes public. `tests/client.rs` compiles it outside the crate to prove that.
 
 mod diff;
+mod evidence;
 mod explain;
 mod export;
 mod fmt;
@@ -14,6 +15,7 @@ mod options;
 mod process;
 mod report;
 mod trace;
+mod unused;
 mod validate;
 
 use std::io::{self, Write};
@@ -56,6 +58,7 @@ enum Command {
     Export(export::Arguments),
     Trace(trace::Arguments),
     Diff(diff::Arguments),
+    Unused(unused::Arguments),
     Fmt(fmt::Arguments),
     Explain(explain::Arguments),
     Generate(generate::Arguments),
@@ -107,6 +110,7 @@ fn run(Arguments { command, global }: Arguments) -> Result<Status> {
         Command::Export(arguments) => export::run(arguments, &global),
         Command::Trace(arguments) => trace::run(arguments, &global),
         Command::Diff(arguments) => diff::run(arguments, &global),
+        Command::Unused(arguments) => unused::run(arguments, &global),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man => manual::man_page(),
         Command::Fmt(arguments) => fmt::run(arguments, &global),

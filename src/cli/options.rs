@@ -155,7 +155,7 @@ impl ValidatorArguments {
 }
 
 /// Both a namespace and a directory may hold `=`, so the cut is at the first one that a directory follows.
-fn with_source(sources: DirectorySources, pair: &Path) -> Result<DirectorySources> {
+pub(super) fn with_source(sources: DirectorySources, pair: &Path) -> Result<DirectorySources> {
     let bytes = pair.as_os_str().as_bytes();
     let cut_at = |at: usize| (&bytes[..at], Path::new(OsStr::from_bytes(&bytes[at + 1..])));
     let cuts: Vec<_> = memchr::memchr_iter(b'=', bytes).map(cut_at).collect();

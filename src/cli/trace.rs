@@ -11,6 +11,7 @@ use sqllr_batch::export::{self, Drawing, GapRecord, TableRecord, json_line};
 use sqllr_batch::graph::{Direction, Gap, Graph, Trace, TraceOptions};
 use sqllr_batch::jobs::{LoadGraph, Loaded, Status, Totals};
 
+use super::evidence::EvidenceArguments;
 use super::options::{Format, Global, InputArguments};
 use super::report::{Detail, Printer, gap_line, print_line, print_tree};
 
@@ -47,6 +48,8 @@ pub(super) struct Arguments {
     /// Fold nothing, and list the statements that may read any table
     #[arg(long)]
     expand: bool,
+    #[command(flatten)]
+    evidence: EvidenceArguments,
 }
 
 #[derive(serde::Serialize)]
@@ -97,6 +100,7 @@ impl Arguments {
 pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
     let question = arguments.question();
     let job = LoadGraph::new(arguments.inputs.into_inputs()?);
+    let job = arguments.evidence.apply(job, LoadGraph::evidence)?;
     let mut printer = global.sink_beside(&Format::DRAWINGS)?;
     let Loaded { totals, value, .. } = job.run(&mut printer)?;
     let mut summary = TraceSummary { totals, answer: None };
@@ -132,11 +136,22 @@ fn answer(graph: &Graph, question: &Question, global: &Global, printer: &mut Pri
         statements_with_unknown_reads: blind.with_unknown_reads,
         tables_with_unknown_columns: question.is_pattern.then(|| names::count_hiding_tables(graph, question)),
     };
+    let ends_at_once =
+        question.direction == Direction::Downstream && !question.is_pattern && counts.edges == 0;
+    let unused = if ends_at_once { trace.start().unused() } else { None };
     if let Some(draw) = draw {
         let drawing = if is_by_table { Drawing::of_tables(&trace) } else { Drawing::from(&trace) };
         printer.answer(|out| out.write_all(draw(&drawing).as_bytes()))?;
     } else if printer.style.is_human {
-        print_tree(&trace, &gaps, question.detail, printer)?;
+        // A folded tree has no edges to show the evidence of.
+        let detail = Detail { is_expanded: is_expanded || graph.has_evidence(), is_by_table };
+        print_tree(&trace, &gaps, detail, printer)?;
+        if let Some(unused) = &unused {
+            print_line(
+                &super::unused::marked("It is unused: nothing is known to read it.".to_owned(), unused),
+                printer,
+            )?;
+        }
         for gap in &blind_gaps {
             print_line(&format!("? {}", gap_line(gap, Direction::Upstream)), printer)?;
         }
@@ -146,6 +161,7 @@ fn answer(graph: &Graph, question: &Question, global: &Global, printer: &mut Pri
     } else {
         printer.answer(|out| {
             if is_by_table { write_tables(&trace, out) } else { export::write_trace(&trace, out) }?;
+            export::write_unused(unused.as_slice(), out)?;
             write_gaps(&gaps, out)?;
             write_gaps(&blind_gaps, out)
         })?;

@@ -2,10 +2,13 @@
 
 use std::fmt::{self, Display};
 
+use super::evidence::{Place, places};
 use crate::graph::{Edge, EdgeChange, Step};
 use crate::registry::Role;
 
 /// An edge, a step of a trace or a change. It serializes as an `edge` record, and displays as one line.
+///
+/// The record has `evidence` if the graph keeps that. The line never has.
 #[derive(Clone, Debug, serde::Serialize)]
 #[serde(tag = "type", rename = "edge", rename_all = "camelCase")]
 pub struct EdgeRecord<'g> {
@@ -33,6 +36,10 @@ pub struct EdgeRecord<'g> {
     old_roles: Option<Vec<&'static str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     old_proof: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) evidence: Option<Vec<Place<'g>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    old_evidence: Option<Vec<Place<'g>>>,
 }
 
 fn role_names(edge: &Edge<'_>) -> Vec<&'static str> {
@@ -51,6 +58,12 @@ pub fn role_label(edge: &Edge<'_>) -> String {
 
 impl<'g> From<&Edge<'g>> for EdgeRecord<'g> {
     fn from(edge: &Edge<'g>) -> Self {
+        Self { evidence: places(edge), ..Self::without_evidence(edge) }
+    }
+}
+
+impl<'g> EdgeRecord<'g> {
+    pub(super) fn without_evidence(edge: &Edge<'g>) -> Self {
         let source = edge.source();
         let target = edge.target();
         Self {
@@ -71,6 +84,8 @@ impl<'g> From<&Edge<'g>> for EdgeRecord<'g> {
             change: None,
             old_roles: None,
             old_proof: None,
+            evidence: None,
+            old_evidence: None,
         }
     }
 }
@@ -87,6 +102,7 @@ impl<'g> From<EdgeChange<'g>> for EdgeRecord<'g> {
         if let EdgeChange::Changed { old, .. } = change {
             record.old_roles = Some(role_names(old));
             record.old_proof = Some(old.proof().as_str());
+            record.old_evidence = places(old);
         }
         record
     }

@@ -18,18 +18,22 @@
 mod drawing;
 mod edge;
 mod escape;
+mod evidence;
 mod lines;
 mod openlineage;
 mod table;
 mod trace;
+mod unused;
 
 use std::io::{self, Write};
 
 pub use drawing::Drawing;
 pub use edge::{EdgeRecord, role_label};
 pub use escape::{json_line, printable};
+pub use evidence::{evidence_lines, evidence_lines_of_change};
 use lines::{LINES_PER_TASK, one_by_one, write_lines, write_rendered};
 pub use trace::{GapRecord, TableRecord};
+pub use unused::write_unused;
 
 use crate::graph::{Claim, Difference, Edge, EdgeChange, Graph, Trace};
 use crate::parallel;
@@ -65,7 +69,8 @@ pub fn write(graph: &Graph, format: Format, out: &mut dyn Write) -> io::Result<(
         }
         Format::Text => {
             let render = |edge: &Edge<'_>, line: &mut Vec<u8>| {
-                writeln!(line, "{}", printable(&EdgeRecord::from(edge).to_string()))
+                writeln!(line, "{}", printable(&EdgeRecord::without_evidence(edge).to_string()))?;
+                evidence_lines(edge).iter().try_for_each(|place| writeln!(line, "    {}", printable(place)))
             };
             write_edges(graph, one_by_one(render), out)
         }
@@ -128,7 +133,7 @@ fn write_table(
     shown: impl Fn(String) -> String + Sync,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    table::write_header(out)?;
+    table::write_header(graph.has_evidence(), out)?;
     write_edges(graph, |edges, rows| table::render_rows(edges, &shown, rows), out)?;
     out.flush()
 }

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use super::edge::EdgeRecord;
+use super::evidence::Place;
 use crate::graph::Edge;
 
 const HEADER: [&str; 13] = [
@@ -21,8 +22,8 @@ const HEADER: [&str; 13] = [
     "units",
 ];
 
-pub(super) fn write_header(out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "{}", HEADER.join(","))
+pub(super) fn write_header(has_evidence: bool, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "{}{}", HEADER.join(","), if has_evidence { ",evidence" } else { "" })
 }
 
 /// `shown` gives each cell its last form.
@@ -33,9 +34,16 @@ pub(super) fn render_rows(
 ) -> io::Result<()> {
     let mut csv = csv::Writer::from_writer(rows);
     for edge in edges {
-        csv.write_record(cells(edge.into()).map(never_a_formula).map(&shown))?;
+        let mut record = EdgeRecord::from(edge);
+        let evidence = record.evidence.take().map(|places| evidence_cell(&places));
+        csv.write_record(cells(record).into_iter().chain(evidence).map(never_a_formula).map(&shown))?;
     }
     csv.flush()
+}
+
+/// A line for each place.
+fn evidence_cell(places: &[Place<'_>]) -> String {
+    places.iter().map(|place| place.in_one_line(usize::MAX)).collect::<Vec<_>>().join("\n")
 }
 
 fn cells(record: EdgeRecord<'_>) -> [String; HEADER.len()] {

@@ -7,6 +7,7 @@ use super::extract::{Extract, LocalResults};
 use super::gaps;
 use super::numbering::Numbering;
 use super::parts::{Claim, GraphNode, UnitName};
+use super::reads;
 use super::spellings::NodeSpelling;
 use super::store::Graph;
 use super::temporaries;
@@ -62,6 +63,8 @@ pub(crate) struct GraphBuilder {
     relations: Numbering,
     waiting: Vec<Extract>,
     waiting_size: usize,
+    /// They are joined last, so that their nodes come after all that documents mention.
+    listed: Vec<Extract>,
     /// The graph's index of each unit of each waiting extract.
     waiting_units: Vec<u32>,
     /// For each waiting extract, where its units start among those.
@@ -78,6 +81,7 @@ impl GraphBuilder {
         if let Some(citations) = extract.citations.take() {
             self.graph.citations.get_or_insert_default().append(citations);
         }
+        self.listed.append(&mut extract.listed);
         // An extract takes room even if it is empty.
         self.waiting_size += 1 + extract.node_count() + extract.claims.len();
         self.waiting.push(extract);
@@ -88,11 +92,18 @@ impl GraphBuilder {
 
     pub(crate) fn finish(mut self) -> Graph {
         self.join_waiting();
+        self.graph.first_listed = self.graph.nodes.len();
+        for extract in mem::take(&mut self.listed) {
+            self.add(extract);
+        }
+        self.join_waiting();
         let mut graph = mem::take(&mut self.graph);
         drop(self);
         parallel::phase("settle gaps", || gaps::settle(&mut graph));
         graph.citations = graph.citations.take().map(|citations| citations.paired_with(&graph));
         if graph.relations.iter().any(|relation| relation.kind == EndpointKind::TempTable) {
+            let read = reads::read_into_temporaries(&graph);
+            graph.scanned.extend(read);
             graph.claims = parallel::phase("see through temporaries", || temporaries::see_through(&graph));
         }
         graph
@@ -166,6 +177,11 @@ impl GraphBuilder {
             let unit = |unit| unit_number(at, unit as usize);
             graph.gaps.extend(extract.gaps.iter().map(|gap| gap.renumbered(node, unit)));
         }
+        let all_scanned = Joined::new(extracts.iter().map(|extract| extract.scanned.len()));
+        parallel::extend(&mut graph.scanned, all_scanned.len(), |position| {
+            let (extract, at) = all_scanned.locate(position);
+            node_number(extract, extracts[extract].scanned[at])
+        });
         graph.column_keys.extend(nodes.new.len(), |new| {
             let (extract, at) = all_nodes.locate(nodes.new[new]);
             extracts[extract].column_key(at)

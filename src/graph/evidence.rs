@@ -158,4 +158,8 @@ impl<'g> Edge<'g> {
         evidence.dedup_by_key(|each| each.place());
         evidence
     }
+
+    pub(crate) fn has_evidence(&self) -> bool {
+        self.source().graph.has_evidence()
+    }
 }

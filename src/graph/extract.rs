@@ -9,6 +9,7 @@ use super::evidence::EvidenceOptions;
 use super::gaps::{self, StoredGap};
 use super::parts::{Claim, NodeIndex, Relation, UnitName};
 use super::spellings::NodeSpelling;
+use super::{listed, reads};
 use crate::model::identity::IdentityWriter;
 use crate::model::{Context, Endpoint, Fact, Home, Id, Index, Occurrence, Statement, Unit};
 use crate::parallel;
@@ -34,6 +35,9 @@ pub(crate) struct Extract {
     parts: Vec<Part>,
     pub(super) units: Vec<UnitName>,
     pub(super) claims: Vec<Claim>,
+    pub(super) scanned: Vec<NodeIndex>,
+    /// The tables of the catalogs that it lists.
+    pub(super) listed: Vec<Extract>,
     pub(super) citations: Option<Citations>,
     pub(super) spellings: Vec<NodeSpelling>,
     pub(super) gaps: Vec<StoredGap>,
@@ -122,6 +126,8 @@ impl Extract {
             claims: parallel::list_of(occurrences.len(), |at| {
                 claim_of(&occurrences[at], index).expect(RESOLVES)
             }),
+            scanned: reads::scanned_in(index),
+            listed: listed::listed_in(index),
             citations: None,
             spellings: annotations.filter_map(|each| NodeSpelling::of_annotation(each, index)).collect(),
             gaps: Vec::new(),
@@ -141,6 +147,15 @@ impl Extract {
     /// Adds what evidence needs, if there are `options`.
     pub(crate) fn citing(self, index: &Index<'_, '_>, options: Option<&EvidenceOptions>) -> Self {
         Self { citations: options.map(|options| Citations::of(index, options)), ..self }
+    }
+
+    /// Drops all that could change how the nodes of other documents are named or exported.
+    pub(super) fn with_nodes_alone(mut self) -> Self {
+        self.spellings.clear();
+        for relation in self.parts.iter_mut().flat_map(|part| &mut part.relations) {
+            relation.is_analysed = false;
+        }
+        self
     }
 
     pub(super) fn node_count(&self) -> usize {

@@ -66,6 +66,8 @@ impl std::error::Error for LookupError {}
 /// How a name falls short of a node's whole and exact name. The least is the best.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Misfit {
+    /// Only a catalog has it. That may well have a short name for a table whose lineage is under a longer one.
+    is_only_listed: bool,
     /// A column's name without its table's.
     is_lone_column: bool,
     is_partial: bool,
@@ -76,7 +78,8 @@ struct Misfit {
 impl Graph {
     /// The table or column that `name` means: the end of its name in any case, `INSTANCE/NAME`, or its id.
     ///
-    /// A whole name is preferred to the end of a longer one, and the exact case to another.
+    /// A whole name is preferred to the end of a longer one, and the exact case to another. What only a
+    /// catalog lists is found if nothing else fits.
     ///
     /// # Errors
     ///
@@ -131,7 +134,7 @@ impl Graph {
         let columns = self.columns_from(node).map(|column| (SegmentRole::Column, self.column_key(column)));
         let mut keys = columns.chain(self.relation_keys(node).rev()).peekable();
         let mut rest = typed;
-        let mut misfit = Misfit::default();
+        let mut misfit = Misfit { is_only_listed: self.is_only_listed(node), ..Misfit::default() };
         while let Some((role, key)) = keys.next() {
             let is_outermost = keys.peek().is_none();
             let Some(stripped) = strip_key(rest, key, relation.dialect, role) else {

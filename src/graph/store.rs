@@ -30,6 +30,10 @@ pub struct Graph {
     pub(crate) claims: Vec<Claim>,
     /// One for each document that has it.
     pub(crate) spellings: Vec<NodeSpelling>,
+    /// The nodes from this one on are known only from the listing of a catalog.
+    pub(super) first_listed: usize,
+    /// Nodes that are read, perhaps without any claim. One may be there many times.
+    pub(super) scanned: Vec<NodeIndex>,
     /// Only if evidence was asked for.
     pub(crate) citations: Option<Citations>,
     pub(super) gaps: Vec<StoredGap>,
@@ -72,6 +76,10 @@ impl Graph {
 
     pub(crate) fn is_column(&self, node: NodeIndex) -> bool {
         self.node(node).owner.is_some()
+    }
+
+    pub(crate) fn is_only_listed(&self, node: NodeIndex) -> bool {
+        node as usize >= self.first_listed
     }
 
     pub(super) fn is_temporary(&self, node: NodeIndex) -> bool {

@@ -4,6 +4,8 @@
 pub mod dbt;
 #[cfg(feature = "sql")]
 pub(crate) mod kinds;
+#[cfg(feature = "sql")]
+pub(crate) mod listing;
 pub mod openlineage;
 #[cfg(feature = "sql")]
 pub mod sql;

@@ -15,17 +15,36 @@ pub(super) fn about_graph(graph: &Graph, export: Option<Format>, reporter: &mut 
                        outdated; give a time with --event-time";
         reporter.record(Record::Hint { option: "--event-time".to_owned(), message: message.to_owned() })?;
     }
+    about_sources(graph, "the lineage", reporter)?;
     about_instances(&[graph], reporter)
 }
 
 pub(super) fn about_comparison(comparison: &Comparison, reporter: &mut Reporter<'_>) -> Result<()> {
     let Comparison { old, new } = comparison;
+    about_sources(old, "the earlier lineage", reporter)?;
+    about_sources(new, "the later lineage", reporter)?;
     // If neither side is mixed, one may be from SQL and the other from events.
     if old.is_mixed() || new.is_mixed() {
         about_instances(&[new], reporter)
     } else {
         about_instances(&[old, new], reporter)
     }
+}
+
+fn about_sources(graph: &Graph, lineage: &str, reporter: &mut Reporter<'_>) -> Result<()> {
+    let Some(changed) = graph.citations.as_ref().map(|citations| &citations.changed_units) else {
+        return Ok(());
+    };
+    let Some(first) = changed.first() else { return Ok(()) };
+    let others = match changed.len() - 1 {
+        0 => String::new(),
+        count => format!(" and {count} more"),
+    };
+    let message = format!(
+        "the evidence from {first}{others} has no text, as {lineage} was made from another version of the file; \
+         give a directory with that version as one more --source"
+    );
+    reporter.record(Record::Hint { option: "--source".to_owned(), message })
 }
 
 fn about_instances(graphs: &[&Graph], reporter: &mut Reporter<'_>) -> Result<()> {

@@ -43,7 +43,7 @@ pub use import::{CauseRecord, ImportDbt, ImportDbtSummary, ImportSql, ImportSqlS
 pub use import::{DirectoryChanges, ImportOpenLineage, ImportOpenLineageSummary};
 pub use inputs::Inputs;
 pub use merge::{Merge, MergeSummary};
-pub use record::{Excerpt, FindingRecord, Record};
+pub use record::{CatalogChange, Excerpt, FindingRecord, Record};
 pub use reformat::{Reformat, ReformatSummary};
 pub use sink::{Progress, Sink};
 pub use totals::{Status, Totals};

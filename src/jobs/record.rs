@@ -139,6 +139,28 @@ pub enum Record {
         /// For people. Its wording may change between releases.
         message: String,
     },
+    /// An import changed the document that lists its catalog. No count of the summary includes that document.
+    #[non_exhaustive]
+    Catalog {
+        /// The document.
+        #[serde(serialize_with = "path_as_text")]
+        file: PathBuf,
+        /// What happened to it.
+        change: CatalogChange,
+    },
+}
+
+/// What an import did to the document that lists its catalog.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum CatalogChange {
+    /// There was none before.
+    Added,
+    /// The catalog has changed.
+    Replaced,
+    /// It was removed, as the import had no catalog or keeps it under another namespace.
+    Retired,
 }
 
 /// A finding, placed in a file.

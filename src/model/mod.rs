@@ -11,6 +11,7 @@ pub(crate) mod groups;
 pub(crate) mod hash;
 pub(crate) mod identity;
 pub(crate) mod index;
+pub(crate) mod listing;
 pub(crate) mod names;
 mod objects;
 pub(crate) mod render;

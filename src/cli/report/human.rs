@@ -6,9 +6,9 @@ use std::path::Path;
 
 use anstyle::AnsiColor;
 use sqllr_batch::DiagnosticCode;
-use sqllr_batch::export::{EdgeRecord, printable};
+use sqllr_batch::export::{EdgeRecord, evidence_lines_of_change, printable};
 use sqllr_batch::graph::EdgeChange;
-use sqllr_batch::jobs::{Excerpt, FindingRecord, Record, display_path};
+use sqllr_batch::jobs::{CatalogChange, Excerpt, FindingRecord, Record, display_path};
 use unicode_width::UnicodeWidthStr;
 
 use super::Style;
@@ -39,6 +39,9 @@ impl<'o> Page<'o> {
             Record::Retired { file, reason, .. } => {
                 self.note("retired", &format!("{} ({})", display_path(file), reason.as_str()));
             }
+            Record::Catalog { file, change: CatalogChange::Retired, .. } => {
+                self.note("retired", &format!("{} (an earlier catalog)", display_path(file)));
+            }
             Record::Ledger { name, from, to, file, .. } => {
                 self.note(
                     "refined",
@@ -67,6 +70,9 @@ impl<'o> Page<'o> {
             EdgeChange::Changed { .. } => (AnsiColor::Yellow, "~"),
         };
         self.line(color, sign, &EdgeRecord::from(change).to_string());
+        for place in evidence_lines_of_change(change) {
+            self.line(color, "   ", &place);
+        }
     }
 
     fn note(&mut self, label: &str, text: &str) {

@@ -15,6 +15,8 @@ pub(super) struct Line {
     /// What its branch ends in, such as an arrow.
     pub mark: char,
     pub text: String,
+    /// More lines of text, which stand below it.
+    pub notes: Vec<String>,
 }
 
 /// A line that waits to be printed.
@@ -36,7 +38,7 @@ pub(super) fn print_outline(lines: &[Line], printer: &mut Printer) -> io::Result
     // What each level above the current line draws to its left.
     let mut bars: Vec<&str> = Vec::new();
     while let Some(Branch { line, depth, is_last }) = waiting.pop() {
-        let Line { mark, text, .. } = &lines[line];
+        let Line { mark, text, notes, .. } = &lines[line];
         let mut left = String::new();
         if let Some(level) = depth.checked_sub(1) {
             bars.truncate(level);
@@ -49,6 +51,11 @@ pub(super) fn print_outline(lines: &[Line], printer: &mut Printer) -> io::Result
             bars.push(if is_last { "   " } else { "│  " });
         }
         printer.write(format!("{left}{}\n", printable(text)).as_bytes())?;
+        for note in notes {
+            let left = bars[..depth.min(INDENTED_LEVELS)].concat();
+            let bar = if children[line].is_empty() { ' ' } else { '│' };
+            printer.write(format!("{left}{bar} {}\n", printable(note)).as_bytes())?;
+        }
         waiting.extend(branches(&children[line], depth + 1));
     }
     Ok(())

@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 use sqllr_batch::export::{EdgeRecord, json_line, write_changes};
 use sqllr_batch::graph::{Difference, EdgeChange};
-use sqllr_batch::jobs::{Progress, Record, Sink};
+use sqllr_batch::jobs::{CatalogChange, Progress, Record, Sink};
 
 use super::human::Page;
 use super::summary::{self, SummaryRecord};
@@ -123,6 +123,7 @@ impl Sink for Printer {
                 | Record::Conflicting { .. }
                 | Record::Formatted { .. }
                 | Record::Written { .. }
+                | Record::Catalog { change: CatalogChange::Added | CatalogChange::Replaced, .. }
                 | Record::Hint { .. }
         );
         if self.style.is_quiet && only_informs {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io;
 
-use sqllr_batch::export::{GapRecord, printable, role_label};
+use sqllr_batch::export::{GapRecord, evidence_lines, printable, role_label};
 use sqllr_batch::graph::{Direction, Gap, ReachedTable, Step, Trace, Vertex};
 
 use super::Printer;
@@ -81,7 +81,7 @@ fn name_beside(vertex: Vertex<'_>, neighbour: Vertex<'_>) -> String {
 
 fn lines_of_edges(trace: &Trace<'_>, gaps: &[Gap<'_>], shows_repeats: bool) -> Vec<Line> {
     let mark = arrow(trace.direction());
-    let root = |start: &Vertex<'_>| Line { parent: None, mark, text: start.to_string() };
+    let root = |start: &Vertex<'_>| Line { parent: None, mark, text: start.to_string(), notes: Vec::new() };
     let mut lines: Vec<Line> = trace.starts().iter().map(root).collect();
     let line_of_start: HashMap<_, _> = trace.starts().iter().map(|start| start.id()).zip(0..).collect();
     let mut line_of_step = Vec::with_capacity(trace.steps().len());
@@ -93,7 +93,12 @@ fn lines_of_edges(trace: &Trace<'_>, gaps: &[Gap<'_>], shows_repeats: bool) -> V
         // A repeat is no step's parent, so its line need not exist.
         line_of_step.push(lines.len());
         if shows_repeats || !step.is_repeat() {
-            lines.push(Line { parent, mark, text: describe(trace, step) });
+            lines.push(Line {
+                parent,
+                mark,
+                text: describe(trace, step),
+                notes: evidence_lines(step.edge()),
+            });
         }
     }
     for gap in gaps {
@@ -102,6 +107,7 @@ fn lines_of_edges(trace: &Trace<'_>, gaps: &[Gap<'_>], shows_repeats: bool) -> V
             parent,
             mark: '?',
             text: format!("{}  {}", other_side(gap), GapRecord::from(gap)),
+            notes: Vec::new(),
         });
     }
     lines
@@ -130,7 +136,7 @@ fn print_tables(
         let mut parts = reached_parts(reached);
         parts.extend(gap_counts.get(&table.id()).map(|&count| counted(count, "gap")));
         let text = format!("{name}  {}", parts.join(", "));
-        Line { parent: reached.parent(), mark: arrow(trace.direction()), text }
+        Line { parent: reached.parent(), mark: arrow(trace.direction()), text, notes: Vec::new() }
     };
     print_outline(&tables[..shown_tables].iter().map(line).collect::<Vec<_>>(), printer)?;
     if shown_tables < tables.len() {

@@ -104,13 +104,14 @@ impl<'n> Datasets<'n> {
         facet(ANY_FACET, identity)
     }
 
-    /// Every column that the graph knows, as a catalog replaces a table's schema with each event's.
+    /// Every column that a statement or job mentions, as a catalog replaces a table's schema with each event's.
     ///
     /// Marquez looks a field up at the top level only, so a nested one is listed there by its dotted name.
     fn schema(&self, table: NodeIndex) -> Option<Value> {
         let graph = self.names.graph;
         let mut names = BTreeSet::new();
         let mut pending = graph.owned_by(table).to_vec();
+        pending.retain(|&column| !graph.is_only_listed(column));
         while let Some(column) = pending.pop() {
             names.insert(self.names.field(column));
             pending.extend(graph.owned_by(column));

@@ -4,6 +4,7 @@ use super::catalog::CatalogFile;
 use super::manifest::Manifest;
 use super::{DbtImportError, DbtReport, FILE_PREFIX, UncompiledModel};
 use crate::import::file_name;
+use crate::import::listing::Listing;
 use crate::import::sql::{Analysed, SqlDialect, analyse_all};
 use crate::names::namespace::instance_named;
 use crate::parallel;
@@ -72,7 +73,10 @@ impl DbtImporter {
         let Analysed { documents, statements, causes, .. } =
             analyse_all(&engine, &scripts, file_names, &catalog)
                 .map_err(|(file_name, cause)| DbtImportError::InvalidResult { file_name, cause })?;
-        Ok(DbtReport { project, documents, statements, causes, uncompiled, other_nodes })
+        let catalog_document = Listing { importer: FILE_PREFIX, namespace: &project }
+            .document(&engine, &catalog)
+            .map_err(|(file_name, cause)| DbtImportError::InvalidResult { file_name, cause })?;
+        Ok(DbtReport { project, documents, catalog_document, statements, causes, uncompiled, other_nodes })
     }
 
     pub(crate) fn models(&self, manifest: &str) -> Result<DbtModels, DbtImportError> {

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::document::InvalidDocument;
+use crate::import::ImportedDocument;
 use crate::import::sql::{AnalysedDocument, Cause, StatementCounts};
 use crate::json::Quoted;
 
@@ -14,6 +15,9 @@ pub struct DbtReport {
     pub project: String,
     /// One for each model, snapshot and seed, in the order of dbt's ids for them.
     pub documents: Vec<AnalysedDocument>,
+    /// The document that lists the tables of the catalog, if there is one. A graph that has it also knows the
+    /// tables and columns which no model mentions.
+    pub catalog_document: Option<ImportedDocument>,
     /// The statements of all documents.
     pub statements: StatementCounts,
     /// Why statements are not COMPLETE. The cause that affects most of those that move data is first.

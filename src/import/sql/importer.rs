@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{
-    Analysed, CatalogBuilder, CatalogFindings, SqlDialect, SqlImportError, SqlReport, TargetPattern,
-    analyse_all, file_name_of,
+    Analysed, CatalogBuilder, CatalogFindings, FILE_PREFIX, SqlDialect, SqlImportError, SqlReport,
+    TargetPattern, analyse_all, file_name_of,
 };
+use crate::import::listing::Listing;
 use crate::limits;
 use crate::names::namespace::instance_named;
 use crate::sql::{Engine, Script, Variables, VariablesError};
@@ -157,8 +158,13 @@ impl SqlImporter {
         let Analysed { documents, statements, causes, only_queries } =
             analyse_all(&self.engine, &scripts, file_names, &catalog)
                 .map_err(|(file_name, cause)| SqlImportError::InvalidResult { file_name, cause })?;
+        let namespace = scripts.iter().map(|script| script.namespace.as_str()).min().unwrap_or_default();
+        let catalog_document = Listing { importer: FILE_PREFIX, namespace }
+            .document(&self.engine, &catalog)
+            .map_err(|(file_name, cause)| SqlImportError::InvalidResult { file_name, cause })?;
         Ok(SqlReport {
             documents,
+            catalog_document,
             statements,
             catalog_findings,
             causes,

@@ -5,6 +5,7 @@ use std::fmt;
 use super::{Cause, StatementCounts, TargetPattern};
 use crate::document::{Document, InvalidDocument};
 use crate::finding::Finding;
+use crate::import::ImportedDocument;
 use crate::import::kinds::{ContestedKinds, KindClaims};
 use crate::limits;
 use crate::parallel::{self, phase};
@@ -16,6 +17,9 @@ use crate::sql::{Catalog, Causes, Engine, Project, Script, ScriptOutput};
 pub struct SqlReport {
     /// One for each script, in their order.
     pub documents: Vec<AnalysedDocument>,
+    /// The document that lists the tables of the catalog, if there is one. A graph that has it also knows the
+    /// tables and columns which no script mentions. Its unit is in the first namespace of the scripts, by name.
+    pub catalog_document: Option<ImportedDocument>,
     /// The statements of all scripts.
     pub statements: StatementCounts,
     /// The texts of DDL in the catalog that have statements which could not be analysed.

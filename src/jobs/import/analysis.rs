@@ -1,21 +1,22 @@
 //! What the imports of SQL and dbt share: the way from scripts to stored documents.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use foldhash::HashSet;
 use serde::ser::{SerializeMap, Serializer};
 
 use super::DirectoryChanges;
-use super::destination::{Destination, PlannedChanges};
+use super::destination::{Destination, PlannedCatalog, PlannedChanges};
 use crate::batch::pieces::Origin;
 use crate::batch::pipeline;
 use crate::finding::Finding;
 use crate::import::kinds::{ContestedKinds, KindClaims};
+use crate::import::listing::Listing;
 use crate::import::{Change, Retirement};
 use crate::jobs::error::Result;
 use crate::jobs::reporter::{Checked, Excerpts, Reporter};
-use crate::jobs::{Excerpt, FindingRecord};
+use crate::jobs::{CatalogChange, Excerpt, FindingRecord};
 use crate::model::{Digest, Index};
 use crate::parallel::{self, phase};
 use crate::sql::{
@@ -194,10 +195,37 @@ impl Analysis<'_> {
                 None => planned.unchanged += 1,
             }
         }
+        self.plan_catalog(&destination, &mut planned)?;
         let changes = destination.commit(&planned, reporter)?;
         let causes =
             causes.ranked(self.scripts).into_iter().map(|cause| self.placed(cause, excerpts)).collect();
         Ok(Stored { changes, statements, causes, only_queries })
+    }
+
+    /// The first namespace gets the document that lists the catalog. Any that the others had is outdated.
+    fn plan_catalog(&self, destination: &Destination<'_>, planned: &mut PlannedChanges) -> Result<()> {
+        let namespaces: BTreeSet<&str> =
+            self.scripts.iter().map(|script| script.namespace.as_str()).collect();
+        for (at, namespace) in namespaces.into_iter().enumerate() {
+            let listing = Listing { importer: self.file_prefix, namespace };
+            let name = listing.file_name();
+            let new = if at == 0 { listing.bytes(self.engine, self.catalog) } else { None };
+            match (destination.read(&name)?, new) {
+                (old, Some(new)) if old.as_ref() != Some(&new) => {
+                    let change = if old.is_some() { CatalogChange::Replaced } else { CatalogChange::Added };
+                    planned.catalogs.push(PlannedCatalog { name, change, content: Some(new) });
+                }
+                (Some(_), None) => {
+                    planned.catalogs.push(PlannedCatalog {
+                        name,
+                        change: CatalogChange::Retired,
+                        content: None,
+                    });
+                }
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     /// Each batch comes with the memory that its analysis takes.

@@ -16,7 +16,7 @@ use crate::finding::Finding;
 use crate::import::{Change, Retirement, is_file_name};
 use crate::jobs::error::{Error, ErrorKind, Result};
 use crate::jobs::reporter::{Checked, Reporter};
-use crate::jobs::{Mmap, Record};
+use crate::jobs::{CatalogChange, Mmap, Record};
 use crate::model::Index;
 use crate::parallel::{self, phase};
 use crate::registry::codes::Code;
@@ -47,8 +47,17 @@ pub(super) struct PlannedChanges {
     pub written: Vec<(String, Change)>,
     pub unchanged: u64,
     pub retired: Vec<(String, Retirement)>,
+    /// The documents that list catalogs. They are in no count.
+    pub catalogs: Vec<PlannedCatalog>,
     /// The name and the new content of a file that is no document, and changes together with them.
     pub companion: Option<(&'static str, Vec<u8>)>,
+}
+
+pub(super) struct PlannedCatalog {
+    pub name: String,
+    pub change: CatalogChange,
+    /// A retired one has none.
+    pub content: Option<Vec<u8>>,
 }
 
 /// The lineage of a stored document.
@@ -184,9 +193,18 @@ impl<'d> Destination<'d> {
             self.stage_bytes(name, content)?;
             staged.push((*name).to_owned());
         }
+        let mut retired: Vec<_> = planned.retired.iter().map(|(name, _)| name.clone()).collect();
+        for PlannedCatalog { name, content, .. } in &planned.catalogs {
+            match content {
+                Some(content) => {
+                    self.stage(name, content)?;
+                    staged.push(name.clone());
+                }
+                None => retired.push(name.clone()),
+            }
+        }
         // Nothing is removed unless the record of it is out.
         phase("report", || self.report(planned, reporter))?;
-        let retired = planned.retired.iter().map(|(name, _)| name.clone()).collect();
         phase("publish", || self.state.commit(staged, retired)).map_err(Error::cannot_write(self.path))?;
 
         let written = planned.written.len() as u64;
@@ -212,6 +230,9 @@ impl<'d> Destination<'d> {
         }
         for (name, reason) in &planned.retired {
             reporter.record(Record::Retired { file: self.state.path_of(name), reason: *reason })?;
+        }
+        for PlannedCatalog { name, change, .. } in &planned.catalogs {
+            reporter.record(Record::Catalog { file: self.state.path_of(name), change: *change })?;
         }
         reporter.flush()
     }

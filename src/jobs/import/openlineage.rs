@@ -98,6 +98,7 @@ impl ImportOpenLineage {
         )?;
         let have_runs_changed = runs_file.map_or(has_events, |before| before != update.runs_file);
         let planned = PlannedChanges {
+            catalogs: Vec::new(),
             written: update.written,
             unchanged: update.unchanged.len() as u64,
             retired: update.retired.into_iter().collect(),

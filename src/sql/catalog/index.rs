@@ -63,6 +63,11 @@ impl<T> NameIndex<T> {
     }
 
     /// In no order.
+    pub(super) fn entries(&self) -> impl Iterator<Item = (&TableKey, &T)> {
+        self.entries.iter()
+    }
+
+    /// In no order.
     pub(super) fn into_entries(self) -> HashMap<TableKey, T> {
         self.entries
     }

@@ -4,6 +4,7 @@ mod columns;
 mod csv;
 mod definition;
 mod index;
+mod listing;
 mod record;
 mod timeline;
 mod view;

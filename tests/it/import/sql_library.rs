@@ -61,8 +61,9 @@ fn the_library_makes_the_files_that_the_command_writes_on_any_pool() {
     for threads in [1, 3] {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let report = pool.install(|| importer.import(scripts())).unwrap();
-        let made: Vec<_> =
-            report.documents.iter().map(|each| (each.file_name.clone(), each.as_ref().to_vec())).collect();
+        let listing = report.catalog_document.as_ref().unwrap();
+        let mut made = vec![(listing.file_name.clone(), listing.as_ref().to_vec())];
+        made.extend(report.documents.iter().map(|each| (each.file_name.clone(), each.as_ref().to_vec())));
         assert_eq!(made, written);
         assert_eq!(merger().merge(&report.documents).unwrap().digests.len(), 2);
     }
@@ -157,7 +158,8 @@ fn a_dbt_project_gives_the_files_that_the_command_writes() {
 
     let report = DbtImporter::new().catalog(catalog).import(&format!("\u{feff}{}", manifest())).unwrap();
     let made = report.documents.iter().map(|each| (each.file_name.clone(), each.as_ref().to_vec()));
-    assert_eq!(sandbox.snapshot("state"), made.collect());
+    let listing = report.catalog_document.iter().map(|each| (each.file_name.clone(), each.as_ref().to_vec()));
+    assert_eq!(sandbox.snapshot("state"), made.chain(listing).collect());
     assert_eq!(by_coverage(report.statements), [1, 0, 0]);
     assert_eq!(report.uncompiled[0].unique_id, "model.shop.later");
     assert_eq!(report.other_nodes, 1);
@@ -197,7 +199,13 @@ fn the_jobs_give_records_and_a_typed_summary() {
     assert_eq!(summary.totals.status, Status::Clean);
     assert!(matches!(
         records[..],
-        [Record::Finding(_), Record::Finding(_), Record::Written { .. }, Record::Written { .. }]
+        [
+            Record::Finding(_),
+            Record::Finding(_),
+            Record::Written { .. },
+            Record::Written { .. },
+            Record::Catalog { .. }
+        ]
     ));
 
     let job = ImportDbt::new(sandbox.path("manifest.json"), &state);
