@@ -38,6 +38,8 @@ pub(crate) enum Capability {
     ChainedCalls,
     /// `v:a.b` is a path into the column `v`.
     ColonPaths,
+    /// `count(t.*)` leaves out each row that has a NULL, so it reads every column.
+    CountOfTableTestsColumns,
     /// `COLUMNS('a.*')` stands for the columns that match.
     ColumnsExpression,
     /// `test ? a : b` is a CASE.

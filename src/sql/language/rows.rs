@@ -252,6 +252,7 @@ pub(super) static ROWS: &[Row] = &[
         capabilities: &[
             ColonMarksVariables,
             ColonPaths,
+            CountOfTableTestsColumns,
             DollarOrdinals,
             DollarVariables,
             ImplicitRecursion,

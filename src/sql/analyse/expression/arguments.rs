@@ -34,7 +34,9 @@ impl Planner<'_, '_> {
                 }
                 FunctionArgExpr::Expr(value) => self.walk(value, role, links),
                 // `count(*)` reads no column.
-                FunctionArgExpr::Wildcard | FunctionArgExpr::QualifiedWildcard(_) if call.counts_rows() => {}
+                FunctionArgExpr::Wildcard if call.counts_rows() => {}
+                FunctionArgExpr::QualifiedWildcard(_)
+                    if call.counts_rows() && !self.language.has(Capability::CountOfTableTestsColumns) => {}
                 FunctionArgExpr::Wildcard => self.walk_star(None, role, links),
                 FunctionArgExpr::QualifiedWildcard(table) => self.walk_star(Some(table), role, links),
                 FunctionArgExpr::WildcardWithOptions(options) => self.walk_star_with(options, role, links),

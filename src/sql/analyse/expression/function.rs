@@ -1,8 +1,8 @@
 //! Calls: whether one is an aggregate, what stands before its name, and its clauses.
 
 use sqlparser::ast::{
-    AccessExpr, Expr, Function, FunctionArgExpr, FunctionArgumentClause, FunctionArgumentList,
-    FunctionArguments, HavingBound, Ident, ListAggOnOverflow, Subscript,
+    AccessExpr, DuplicateTreatment, Expr, Function, FunctionArgExpr, FunctionArgumentClause,
+    FunctionArgumentList, FunctionArguments, HavingBound, Ident, ListAggOnOverflow, Subscript,
 };
 
 use crate::diagnostic::DiagnosticCode;
@@ -27,6 +27,7 @@ pub(super) struct Call {
     /// It is a method of a value, which is its first argument.
     pub has_receiver: bool,
     pub is_aggregate: bool,
+    pub is_distinct: bool,
     pub argument_role: Role,
     pub condition_role: Role,
     pub order_role: Role,
@@ -38,7 +39,7 @@ impl Call {
     }
 
     pub(super) fn counts_rows(&self) -> bool {
-        self.is_aggregate && self.name.starts_with("count")
+        self.is_aggregate && self.name.starts_with("count") && !self.is_distinct
     }
 }
 
@@ -218,6 +219,7 @@ impl Planner<'_, '_> {
             may_be_built_in: package.is_none(),
             has_receiver,
             is_aggregate,
+            is_distinct: matches!(&function.args, FunctionArguments::List(list) if list.duplicate_treatment == Some(DuplicateTreatment::Distinct)),
             argument_role: if is_aggregate { Role::Aggregation.then(role) } else { role },
             condition_role: Role::Conditional.then(role),
             order_role: Role::Sort.then(role),
