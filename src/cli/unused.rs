@@ -131,7 +131,7 @@ fn print_blind_spots(graph: &Graph, blind_spots: BlindSpots, out: &mut dyn Write
         writeln!(out, "  {} {why}", printable(&place(unit.to_string(), line)))?;
     }
     if places.len() > NAMED_BLIND_SPOTS {
-        writeln!(out, "  and {} more", places.len() - NAMED_BLIND_SPOTS)?;
+        writeln!(out, "  and {} more places", places.len() - NAMED_BLIND_SPOTS)?;
     }
     writeln!(out)
 }
