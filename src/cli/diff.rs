@@ -16,7 +16,8 @@ use super::options::{Format, Global};
 #[command(after_help = "\
 Examples:
   sqllr-batch diff yesterday.json today.json
-  sqllr-batch diff warehouse.json lineage --max-removed 5%")]
+  sqllr-batch diff warehouse.json lineage --max-removed 5%
+  sqllr-batch diff base head --format markdown > comment.md")]
 pub(super) struct Arguments {
     /// The earlier lineage: a file, a directory, a quoted glob, or -
     old: PathBuf,
@@ -56,7 +57,7 @@ struct DiffSummary {
 pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
     let job = Compare::new(Inputs::new([arguments.old]), Inputs::new([arguments.new]));
     let job = arguments.evidence.apply(job, Compare::evidence)?;
-    let mut printer = global.sink_beside(&Format::DRAWINGS)?;
+    let mut printer = global.sink_beside(&[Format::Mermaid, Format::Dot, Format::Markdown])?;
     let Loaded { totals, value, .. } = job.run(&mut printer)?;
     let Some(comparison) = value else {
         printer.finish(&totals)?;
@@ -66,7 +67,14 @@ pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
     let comparison = ManuallyDrop::new(comparison);
     let difference = ManuallyDrop::new(comparison.difference());
     match global.format.and_then(Format::drawing) {
-        Some(draw) => printer.answer(|out| out.write_all(draw(&Drawing::from(&*difference)).as_bytes()))?,
+        Some(draw) => {
+            let drawing = Drawing::from(&*difference);
+            printer.answer(|out| out.write_all(draw(&drawing).as_bytes()))?;
+            global.check_size(&drawing, "use --format markdown or --format dot, or compare fewer documents");
+        }
+        None if global.format == Some(Format::Markdown) => {
+            printer.answer(|out| out.write_all(sqllr_batch::export::markdown(&comparison).as_bytes()))?;
+        }
         None => printer.changes(&difference)?,
     }
     let too_many_removed = arguments.max_removed.map(|allowance| difference.removes_more_than(allowance));

@@ -75,7 +75,9 @@ fn format_of_edges(asked_for: Option<Format>, file: Option<&Path>) -> export::Fo
         Some(Format::Csv) => export::Format::Csv,
         Some(Format::Human) => export::Format::Text,
         None if is_for_terminal => export::Format::Text,
-        None => file.map_or(export::Format::Ndjson, Export::format_for),
+        None | Some(Format::Sarif | Format::Github) => {
+            file.map_or(export::Format::Ndjson, Export::format_for)
+        }
         Some(_) => export::Format::Ndjson,
     }
 }
@@ -92,6 +94,7 @@ fn write(
         let job = evidence.apply(Export::new(inputs, format, file), Export::evidence)?;
         return Ok(job.run(&mut printer)?.status);
     }
+    anyhow::ensure!(!printer.gate.takes_findings(), "standard output carries the findings, so give --output");
     printer.hints_use_stderr = true;
     let job = evidence.apply(LoadGraph::new(inputs).for_export(format), LoadGraph::evidence)?;
     let Loaded { totals, value, .. } = job.run(&mut printer)?;

@@ -18,7 +18,7 @@ mod trace;
 mod unused;
 mod validate;
 
-use std::io::{self, Write};
+use std::io;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
@@ -34,7 +34,7 @@ Examples:
 
 Exit codes:
   0  all is well
-  1  error findings, a refused merge, or a difference
+  1  error findings, a refused merge, a difference, or an unmet --deny or --min-coverage
   2  the job could not be done: usage, an unreadable input, a failed write
   3  `merge --keep-going` wrote its output and set inputs aside";
 
@@ -77,7 +77,7 @@ enum Command {
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     let status = match Arguments::try_parse() {
-        Ok(arguments) => run(arguments).unwrap_or_else(|error| complain(&error)),
+        Ok(arguments) => run_and_judge(arguments),
         Err(usage) if usage.print().is_ok() && !usage.use_stderr() => Status::Clean,
         Err(_) => Status::Failed,
     };
@@ -99,23 +99,41 @@ fn requiring(sought: &str, status: Status) -> Result<Status> {
     Ok(status)
 }
 
-fn run(Arguments { command, global }: Arguments) -> Result<Status> {
+fn run_and_judge(Arguments { command, mut global }: Arguments) -> Status {
+    let has_findings = !matches!(
+        command,
+        Command::Explain(_) | Command::Generate(_) | Command::Completions { .. } | Command::Man
+    );
+    if has_findings {
+        global.open_gate();
+    }
+    let status = match run(command, &global) {
+        Ok(status) => global.judge_warnings(status),
+        Err(error) => complain(&error, &global.gate),
+    };
+    match global.gate.close(status < Status::Failed) {
+        Ok(()) => status,
+        Err(error) => complain(&error.into(), &global.gate),
+    }
+}
+
+fn run(command: Command, global: &options::Global) -> Result<Status> {
     process::exit_on_interruption(exit_code(Status::Failed))?;
     process::allow_memory_maps();
     process::start_workers(global.jobs)?;
     match command {
-        Command::Validate(arguments) => validate::run(arguments, &global),
-        Command::Merge(arguments) => merge::run(arguments, &global),
-        Command::Import(arguments) => import::run(arguments, &global),
-        Command::Export(arguments) => export::run(arguments, &global),
-        Command::Trace(arguments) => trace::run(arguments, &global),
-        Command::Diff(arguments) => diff::run(arguments, &global),
-        Command::Unused(arguments) => unused::run(arguments, &global),
+        Command::Unused(arguments) => unused::run(arguments, global),
+        Command::Validate(arguments) => validate::run(arguments, global),
+        Command::Merge(arguments) => merge::run(arguments, global),
+        Command::Import(arguments) => import::run(arguments, global),
+        Command::Export(arguments) => export::run(arguments, global),
+        Command::Trace(arguments) => trace::run(arguments, global),
+        Command::Diff(arguments) => diff::run(arguments, global),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man => manual::man_page(),
-        Command::Fmt(arguments) => fmt::run(arguments, &global),
-        Command::Generate(arguments) => generate::run(&arguments, &global),
-        Command::Explain(arguments) => explain::run(&arguments, &global),
+        Command::Fmt(arguments) => fmt::run(arguments, global),
+        Command::Generate(arguments) => generate::run(&arguments, global),
+        Command::Explain(arguments) => explain::run(&arguments, global),
     }
 }
 
@@ -134,15 +152,15 @@ impl std::fmt::Display for WithList {
 
 impl std::error::Error for WithList {}
 
-fn complain(error: &anyhow::Error) -> Status {
+fn complain(error: &anyhow::Error, gate: &report::Gate) -> Status {
     let io_error =
         error.downcast_ref::<io::Error>().or_else(|| error.downcast_ref::<jobs::Error>()?.io_error());
     // Whoever closed the pipe wants no more, but a run that was cut short must not read as a pass.
     if io_error.is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) {
-        _ = writeln!(io::stderr(), "sqllr-batch: {}", printable(&format!("{error:#}")));
+        gate.object(&format!("{error:#}"));
     }
     for item in error.downcast_ref::<WithList>().into_iter().flat_map(|list| &list.items) {
-        _ = writeln!(io::stderr(), "  {}", printable(item));
+        _ = gate.write_to_stderr(format!("  {}\n", printable(item)).as_bytes());
     }
     Status::Failed
 }

@@ -5,14 +5,15 @@ use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use anyhow::{Context, Result, bail};
 use clap::{Args, ColorChoice, ValueEnum};
 use sqllr_batch::export::Drawing;
-use sqllr_batch::jobs::{Inputs, Mmap, display_path};
+use sqllr_batch::jobs::{Inputs, Mmap, Status, display_path};
 use sqllr_batch::{DirectorySources, Validator};
 
-use super::report::{Printer, Style};
+use super::report::{Gate, Printer, Style};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub(super) enum Format {
@@ -26,6 +27,18 @@ pub(super) enum Format {
     Mermaid,
     /// For `trace` and `diff`, in the language of Graphviz
     Dot,
+    /// For `diff`, as a comment on a pull request
+    Markdown,
+    /// The findings as a log of SARIF 2.1.0, and all else on standard error
+    Sarif,
+    /// The findings as annotations of GitHub Actions, and all else on standard error
+    Github,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Denied {
+    /// Exit with 1 if there is a warning
+    Warnings,
 }
 
 impl Format {
@@ -56,9 +69,53 @@ pub(super) struct Global {
     /// Whether to colour the human format; auto honours NO_COLOR
     #[arg(long, global = true, value_name = "WHEN", default_value_t)]
     color: ColorChoice,
+    /// What else makes the run fail; outputs are written all the same
+    #[arg(long, global = true, value_name = "WHAT")]
+    deny: Option<Denied>,
+    #[arg(skip)]
+    pub gate: Rc<Gate>,
 }
 
 impl Global {
+    /// Makes the formats `sarif` and `github` available, for a command that has findings.
+    pub(super) fn open_gate(&mut self) {
+        match self.format {
+            Some(Format::Sarif) => self.gate = Rc::new(Gate::sarif()),
+            Some(Format::Github) => self.gate = Rc::new(Gate::github()),
+            _ => {}
+        }
+    }
+
+    /// The status of a run, once its warnings are taken into account.
+    pub(super) fn judge_warnings(&self, status: Status) -> Status {
+        let count = self.gate.warnings();
+        if self.deny != Some(Denied::Warnings) || count == 0 {
+            return status;
+        }
+        let noun = if count == 1 { "warning" } else { "warnings" };
+        self.gate.object(&format!("--deny warnings is not met: {count} {noun}"));
+        status.max(Status::Findings)
+    }
+
+    /// Warns if Mermaid was asked for and would refuse the drawing. `remedy` says how to get a smaller one.
+    pub(super) fn check_size(&self, drawing: &Drawing, remedy: &str) {
+        // The defaults of its settings `maxEdges` and `maxTextSize`.
+        const MOST_EDGES: usize = 500;
+        const MOST_CHARACTERS: usize = 50_000;
+        if self.format != Some(Format::Mermaid) {
+            return;
+        }
+        let (noun, count, limit) = match drawing.edge_count() {
+            edges if edges > MOST_EDGES => ("edges", edges, MOST_EDGES),
+            _ => ("characters", drawing.mermaid().encode_utf16().count(), MOST_CHARACTERS),
+        };
+        if count > limit {
+            self.gate.warn(&format!(
+                "the drawing has {count} {noun}, and Mermaid refuses more than {limit}; {remedy}"
+            ));
+        }
+    }
+
     /// Where the records of a job go.
     pub(super) fn sink(&self) -> Result<Printer> {
         self.sink_beside(&[])
@@ -72,18 +129,20 @@ impl Global {
             None => is_terminal,
             Some(Format::Ndjson) => false,
             Some(Format::Human) => true,
-            Some(_) if has_own_format => true,
+            Some(_) if has_own_format || self.gate.takes_findings() => true,
             Some(format) => bail!("this command has no format {}", format!("{format:?}").to_lowercase()),
         };
         let has_color = match self.color {
             ColorChoice::Always => true,
             ColorChoice::Never => false,
             ColorChoice::Auto => {
-                is_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+                is_terminal
+                    && !self.gate.takes_findings()
+                    && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
             }
         };
         let style = Style { is_human, has_color, is_quiet: self.quiet, uses_stderr: has_own_format };
-        Ok(Printer::new(style))
+        Ok(Printer::new(style, Rc::clone(&self.gate)))
     }
 }
 

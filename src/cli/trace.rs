@@ -142,6 +142,7 @@ fn answer(graph: &Graph, question: &Question, global: &Global, printer: &mut Pri
     if let Some(draw) = draw {
         let drawing = if is_by_table { Drawing::of_tables(&trace) } else { Drawing::from(&trace) };
         printer.answer(|out| out.write_all(draw(&drawing).as_bytes()))?;
+        global.check_size(&drawing, "make it smaller with --tables or --depth, or use --format dot");
     } else if printer.style.is_human {
         // A folded tree has no edges to show the evidence of.
         let detail = Detail { is_expanded: is_expanded || graph.has_evidence(), is_by_table };

@@ -81,6 +81,11 @@ impl Drawing {
         }
     }
 
+    /// How many arrows it has.
+    pub fn edge_count(&self) -> usize {
+        self.arrows.len()
+    }
+
     /// As a Mermaid flowchart.
     pub fn mermaid(&self) -> String {
         let mut out = "flowchart LR\n".to_owned();
@@ -120,7 +125,9 @@ impl Drawing {
 fn mermaid_text(label: &str) -> String {
     let mut text = String::new();
     for character in label.chars() {
-        if character.is_alphanumeric() || " .,/-()".contains(character) {
+        // It takes any line with such words as `direction TB` for a setting, even within quotes.
+        let ends_keyword = character == ' ' && text.ends_with("direction");
+        if !ends_keyword && (character.is_alphanumeric() || " .,/-()".contains(character)) {
             text.push(character);
         } else {
             _ = write!(text, "#{};", u32::from(character));

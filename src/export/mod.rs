@@ -20,6 +20,7 @@ mod edge;
 mod escape;
 mod evidence;
 mod lines;
+mod markdown;
 mod openlineage;
 mod table;
 mod trace;
@@ -32,6 +33,7 @@ pub use edge::{EdgeRecord, role_label};
 pub use escape::{json_line, printable};
 pub use evidence::{evidence_lines, evidence_lines_of_change};
 use lines::{LINES_PER_TASK, one_by_one, write_lines, write_rendered};
+pub use markdown::markdown;
 pub use trace::{GapRecord, TableRecord};
 pub use unused::write_unused;
 

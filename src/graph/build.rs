@@ -74,9 +74,12 @@ pub(crate) struct GraphBuilder {
 impl GraphBuilder {
     pub(crate) fn add(&mut self, mut extract: Extract) {
         self.unit_starts.push(self.waiting_units.len());
-        for name in extract.units.drain(..) {
+        for (at, name) in extract.units.drain(..).enumerate() {
             let unit = self.unit(name, extract.created_at);
             self.waiting_units.push(unit);
+            if let Some(&Some(digest)) = extract.unit_digests.get(at) {
+                self.graph.unit_digests.push((unit, digest));
+            }
         }
         if let Some(citations) = extract.citations.take() {
             self.graph.citations.get_or_insert_default().append(citations);

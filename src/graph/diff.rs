@@ -98,7 +98,13 @@ impl Comparison {
     }
 }
 
-impl Difference<'_> {
+impl<'g> Difference<'g> {
+    /// Each removed and added edge, and both forms of each changed one.
+    pub(super) fn all_edges(&self) -> impl Iterator<Item = &Edge<'g>> {
+        let changed = self.changed.iter().flat_map(|(old, new)| [old, new]);
+        self.removed.iter().chain(changed).chain(&self.added)
+    }
+
     /// Whether both have the same edges.
     pub fn is_empty(&self) -> bool {
         self.removed.is_empty() && self.changed.is_empty() && self.added.is_empty()

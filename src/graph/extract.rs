@@ -34,6 +34,8 @@ const NODES_PER_PART: usize = 4096;
 pub(crate) struct Extract {
     parts: Vec<Part>,
     pub(super) units: Vec<UnitName>,
+    /// For a comparison, the digest of each unit's text.
+    pub(super) unit_digests: Vec<Option<crate::model::Digest>>,
     pub(super) claims: Vec<Claim>,
     pub(super) scanned: Vec<NodeIndex>,
     /// The tables of the catalogs that it lists.
@@ -123,6 +125,10 @@ impl Extract {
         let mut extract = Self {
             parts: if is_large { parallel::map(ranges, part) } else { ranges.map(part).collect() },
             units: parallel::list_of(units.len(), |at| UnitName::of(&units[at])),
+            unit_digests: match results {
+                LocalResults::ByName => units.iter().map(|unit| unit.digest).collect(),
+                LocalResults::Apart => Vec::new(),
+            },
             claims: parallel::list_of(occurrences.len(), |at| {
                 claim_of(&occurrences[at], index).expect(RESOLVES)
             }),

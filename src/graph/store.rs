@@ -26,6 +26,8 @@ pub struct Graph {
     pub(super) column_keys: Texts,
     /// Each with the latest `createdAt` of the documents that hold it.
     pub(crate) units: IndexMap<UnitName, Option<jiff::Timestamp>, RandomState>,
+    /// In a comparison, each digest of a text with the index of its unit.
+    pub(super) unit_digests: Vec<(u32, crate::model::Digest)>,
     /// Once the graph is built, none of them touches a temporary table.
     pub(crate) claims: Vec<Claim>,
     /// One for each document that has it.

@@ -40,10 +40,10 @@ pub use error::{Error, ErrorKind};
 pub use generate::{Generate, GenerateSummary};
 #[cfg(feature = "sql")]
 pub use import::{CauseRecord, ImportDbt, ImportDbtSummary, ImportSql, ImportSqlSummary};
-pub use import::{DirectoryChanges, ImportOpenLineage, ImportOpenLineageSummary};
+pub use import::{DirectoryChanges, EventCoverage, ImportOpenLineage, ImportOpenLineageSummary};
 pub use inputs::Inputs;
 pub use merge::{Merge, MergeSummary};
-pub use record::{CatalogChange, Excerpt, FindingRecord, Record};
+pub use record::{CatalogChange, Excerpt, FindingRecord, ModelPlace, Record};
 pub use reformat::{Reformat, ReformatSummary};
 pub use sink::{Progress, Sink};
 pub use totals::{Status, Totals};

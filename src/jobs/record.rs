@@ -175,6 +175,20 @@ pub struct FindingRecord {
     pub files: Vec<PathBuf>,
     /// The text around its place, if the sink asks for that. It is not serialized.
     pub excerpt: Option<Excerpt>,
+    /// For a dbt model, the place in its own file, if the sink asks for excerpts. It is not serialized.
+    pub model: Option<Box<ModelPlace>>,
+}
+
+/// Where a finding about compiled SQL is in the file that dbt compiled.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ModelPlace {
+    /// The model's `original_file_path`, after the directory of its project or package.
+    pub file: PathBuf,
+    /// The same line, or the likeliest if Jinja made it. `None` if there is none, or the file is not at hand.
+    pub line: Option<u64>,
+    /// The column, if the line is the same up to there.
+    pub column: Option<u64>,
 }
 
 /// The line on which a finding is, cut at its place. `…` stands where a long line is shortened.
@@ -195,7 +209,7 @@ impl FindingRecord {
         if let Some(first_line) = origin.line {
             finding.line = Some(first_line + finding.line.unwrap_or(1) - 1);
         }
-        Self { file: origin.path.to_owned(), finding, files: Vec::new(), excerpt: None }
+        Self { file: origin.path.to_owned(), finding, files: Vec::new(), excerpt: None, model: None }
     }
 }
 

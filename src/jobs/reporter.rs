@@ -17,7 +17,7 @@ use crate::{limits, text};
 
 /// What a worker found in one input, for the job's own thread to report.
 pub(super) struct Checked {
-    findings: Vec<FindingRecord>,
+    pub findings: Vec<FindingRecord>,
     omitted_findings: u64,
     unchecked_sources: u64,
     /// The size of the input.

@@ -4,6 +4,8 @@ mod support;
 
 mod answers;
 mod catalogs;
+#[cfg(feature = "sql")]
+mod comment;
 mod conformance;
 mod differential;
 mod docs;
@@ -14,6 +16,7 @@ mod evidence;
 mod faults;
 mod frozen;
 mod gaps;
+mod gate;
 mod graph;
 mod import;
 mod inputs;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::coverage::CoverageArguments;
 use crate::cli::options::Global;
 use crate::cli::report::GroupingPrinter;
 
@@ -21,6 +22,8 @@ pub(super) struct AnalysisArguments {
     /// Show people each warning, in place of one example for each cause
     #[arg(long)]
     all_warnings: bool,
+    #[command(flatten)]
+    pub coverage: CoverageArguments,
 }
 
 impl AnalysisArguments {

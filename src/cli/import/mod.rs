@@ -2,6 +2,7 @@
 
 #[cfg(feature = "sql")]
 mod analysis;
+mod coverage;
 #[cfg(feature = "sql")]
 mod dbt;
 mod openlineage;

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use sqllr_batch::Time;
 use sqllr_batch::import::openlineage::EventImporter;
-use sqllr_batch::jobs::{ImportOpenLineage, Status};
+use sqllr_batch::jobs::{EventCoverage, ImportOpenLineage, ImportOpenLineageSummary, Status};
 
+use super::coverage::CoverageArguments;
 use crate::cli::options::{Global, InputArguments};
 use crate::cli::requiring;
 
@@ -31,6 +32,29 @@ pub(in crate::cli) struct Arguments {
     /// Remove the documents whose last run is older than this time or date
     #[arg(long, value_name = "TIME")]
     expire_before: Option<Time>,
+    #[command(flatten)]
+    coverage: CoverageArguments,
+}
+
+#[derive(serde::Serialize)]
+struct Summary<'s> {
+    #[serde(flatten)]
+    import: &'s ImportOpenLineageSummary,
+    #[serde(flatten)]
+    statements: Option<DataStatements>,
+}
+
+/// The members that an import of SQL has for the same counts.
+#[derive(serde::Serialize)]
+struct DataStatements {
+    #[serde(rename = "dataStatements")]
+    total: u64,
+    #[serde(rename = "completeDataStatements")]
+    complete: u64,
+    #[serde(rename = "partialDataStatements")]
+    partial: u64,
+    #[serde(rename = "unanalysedDataStatements")]
+    unanalysed: u64,
 }
 
 pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
@@ -46,8 +70,16 @@ pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
     if let Some(names) = arguments.names {
         job = job.names_file(names);
     }
+    if arguments.coverage.is_given() {
+        job = job.count_coverage();
+    }
     let mut printer = global.sink()?;
-    let summary = job.run(&mut printer)?;
-    printer.finish(&summary)?;
-    requiring("event", summary.totals.status)
+    let import = job.run(&mut printer)?;
+    let EventCoverage { complete, partial, .. } = import.coverage.unwrap_or_default();
+    let total = complete + partial;
+    let statements = import.coverage.map(|_| DataStatements { total, complete, partial, unanalysed: 0 });
+    let judged = arguments.coverage.judge(Summary { import: &import, statements }, complete, total);
+    printer.finish(&judged)?;
+    let status = requiring("event", import.totals.status)?;
+    Ok(judged.conclude(status, global))
 }

@@ -91,6 +91,8 @@ pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
         job = job.namespace(namespace);
     }
     let summary = job.run(&mut printer)?;
-    printer.finish(&summary, &summary.causes)?;
-    Ok(summary.totals.status)
+    let counts = summary.statements.moving_data;
+    let judged = arguments.common.coverage.judge(&summary, counts.complete, counts.total());
+    printer.finish(&judged, &summary.causes)?;
+    Ok(judged.conclude(summary.totals.status, global))
 }

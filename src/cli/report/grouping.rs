@@ -36,7 +36,7 @@ pub(in crate::cli) struct GroupingPrinter {
 
 impl GroupingPrinter {
     pub(in crate::cli) fn new(printer: Printer, shows_all: bool) -> Self {
-        let is_grouping = printer.style.is_human && !shows_all;
+        let is_grouping = printer.style.is_human && !shows_all && !printer.gate.takes_findings();
         Self {
             printer,
             is_grouping,
@@ -71,6 +71,7 @@ impl GroupingPrinter {
 
     fn hold(&mut self, warning: FindingRecord) {
         self.warnings += 1;
+        self.printer.gate.count_warning();
         if warning.finding.diagnostic.is_some() {
             return;
         }
@@ -87,7 +88,7 @@ impl GroupingPrinter {
             if count > 1 {
                 first.finding.message += &format!(" (and {} more like it)", HumanCount(count - 1));
             }
-            self.printer.record(Record::Finding(first))?;
+            self.printer.show(&Record::Finding(first))?;
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! Standard output, and the progress bar on standard error.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -10,6 +11,7 @@ use sqllr_batch::export::{EdgeRecord, json_line, write_changes};
 use sqllr_batch::graph::{Difference, EdgeChange};
 use sqllr_batch::jobs::{CatalogChange, Progress, Record, Sink};
 
+use super::gate::Gate;
 use super::human::Page;
 use super::summary::{self, SummaryRecord};
 
@@ -31,6 +33,7 @@ pub(in crate::cli) struct Printer {
     pub style: Style,
     /// Standard output carries an export, whose readers expect nothing else.
     pub hints_use_stderr: bool,
+    pub gate: Rc<Gate>,
     bar: Option<ProgressBar>,
     pending: Vec<u8>,
     started: Instant,
@@ -47,11 +50,12 @@ fn cannot_print(cause: io::Error) -> io::Error {
 }
 
 impl Printer {
-    pub(in crate::cli) fn new(style: Style) -> Self {
+    pub(in crate::cli) fn new(style: Style, gate: Rc<Gate>) -> Self {
         let shows_progress = !style.is_quiet && io::stderr().is_terminal();
         Self {
             style,
             hints_use_stderr: false,
+            gate,
             bar: shows_progress.then(progress_bar),
             pending: Vec::new(),
             started: Instant::now(),
@@ -84,8 +88,22 @@ impl Printer {
     ) -> io::Result<()> {
         self.end_progress();
         self.flush()?;
+        if self.gate.takes_findings() {
+            fill(&mut self.pending)?;
+            return self.flush();
+        }
         let mut out = BufWriter::with_capacity(PENDING_BYTES, io::stdout().lock());
         fill(&mut out).and_then(|()| out.flush()).map_err(cannot_print)
+    }
+
+    /// Writes a record that is already counted.
+    pub(super) fn show(&mut self, record: &Record) -> io::Result<()> {
+        match record {
+            Record::Finding(finding) if self.gate.takes_findings() => self.gate.annotate(finding)?,
+            _ if self.style.is_human => Page::new(self.style, &mut self.pending).record(record),
+            _ => json_line(record, &mut self.pending)?,
+        }
+        self.flush_if_full()
     }
 
     fn flush_if_full(&mut self) -> io::Result<()> {
@@ -135,20 +153,19 @@ impl Sink for Printer {
             Page::new(self.style, &mut line).record(&record);
             return io::stderr().write_all(&line);
         }
-        if self.style.is_human {
-            Page::new(self.style, &mut self.pending).record(&record);
-        } else {
-            json_line(&record, &mut self.pending)?;
+        if matches!(&record, Record::Finding(found) if !found.finding.code.is_error()) {
+            self.gate.count_warning();
         }
-        self.flush_if_full()
+        self.show(&record)
     }
 
     fn flush(&mut self) -> io::Result<()> {
         if self.pending.is_empty() {
             return Ok(());
         }
+        let uses_stderr = self.style.uses_stderr || self.gate.takes_findings();
         let write = || {
-            if self.style.uses_stderr { io::stderr().write_all(&self.pending) } else { print(&self.pending) }
+            if uses_stderr { self.gate.write_to_stderr(&self.pending) } else { print(&self.pending) }
         };
         let outcome = self.bar.as_ref().map_or_else(write, |bar| bar.suspend(write));
         self.pending.clear();

@@ -1,5 +1,7 @@
 //! The importer's options, and an import from values to values.
 
+use foldhash::HashMap;
+
 use super::catalog::CatalogFile;
 use super::manifest::Manifest;
 use super::{DbtImportError, DbtReport, FILE_PREFIX, UncompiledModel};
@@ -27,6 +29,8 @@ pub(crate) struct DbtModels {
     pub scripts: Vec<Script>,
     /// One for each script.
     pub file_names: Vec<String>,
+    /// The path of each model's own file in the project, by the name of its document.
+    pub model_paths: HashMap<String, String>,
     pub uncompiled: Vec<UncompiledModel>,
     pub other_nodes: u64,
 }
@@ -68,7 +72,7 @@ impl DbtImporter {
     ///
     /// The manifest or the catalog cannot be used, the dialect is not known, or nothing was compiled.
     pub fn import(&self, manifest: &str) -> Result<DbtReport, DbtImportError> {
-        let DbtModels { project, engine, catalog, scripts, file_names, uncompiled, other_nodes } =
+        let DbtModels { project, engine, catalog, scripts, file_names, uncompiled, other_nodes, .. } =
             self.models(manifest)?;
         let Analysed { documents, statements, causes, .. } =
             analyse_all(&engine, &scripts, file_names, &catalog)
@@ -90,9 +94,12 @@ impl DbtImporter {
         let project = manifest.project();
         let mut scripts = Vec::new();
         let mut file_names = Vec::new();
+        let mut model_paths = HashMap::default();
         let mut uncompiled = Vec::new();
         for (unique_id, script) in manifest.scripts(&project, engine.language.dialect, &catalog) {
             let file_name = file_name(FILE_PREFIX, &[unique_id], &[&project, unique_id]);
+            model_paths
+                .extend(manifest.model_path(unique_id, &project).map(|path| (file_name.clone(), path)));
             if let Some(script) = script {
                 scripts.push(script);
                 file_names.push(file_name);
@@ -109,7 +116,7 @@ impl DbtImporter {
         }
         let other_nodes = manifest.other_nodes() as u64;
         manifest.close();
-        Ok(DbtModels { project, engine, catalog, scripts, file_names, uncompiled, other_nodes })
+        Ok(DbtModels { project, engine, catalog, scripts, file_names, model_paths, uncompiled, other_nodes })
     }
 
     fn engine(&self, manifest: &Manifest) -> Result<Engine, DbtImportError> {

@@ -45,6 +45,7 @@ struct Resource {
     compiled_code: Option<String>,
     compiled_sql: Option<String>,
     compiled_path: Option<String>,
+    original_file_path: Option<String>,
     config: Config,
     depends_on: Dependencies,
 }
@@ -149,6 +150,14 @@ impl Manifest {
         };
         let imported: Vec<_> = self.nodes.iter().filter(|(_, node)| node.is_imported()).collect();
         parallel::map_in_batches(imported, |(unique_id, node)| (unique_id.as_str(), script(unique_id, node)))
+    }
+
+    /// The path of a node's own file. That of another package is where `dbt deps` puts it by default.
+    pub(super) fn model_path(&self, unique_id: &str, project: &str) -> Option<String> {
+        let node = self.nodes.get(unique_id)?;
+        let path = node.original_file_path.as_ref()?.replace('\\', "/");
+        let is_own = node.package_name == project || node.package_name.is_empty();
+        Some(if is_own { path } else { format!("dbt_packages/{}/{path}", node.package_name) })
     }
 
     /// Quicker than dropping it.

@@ -7,6 +7,7 @@ use foldhash::HashSet;
 use serde::ser::{SerializeMap, Serializer};
 
 use super::DirectoryChanges;
+use super::dbt_places::place_in_model;
 use super::destination::{Destination, PlannedCatalog, PlannedChanges};
 use crate::batch::pieces::Origin;
 use crate::batch::pipeline;
@@ -57,6 +58,8 @@ pub(super) struct ScriptFiles {
     pub encoding_guess: Option<Finding>,
     /// The name of its document.
     pub file_name: String,
+    /// The file that dbt compiled it from.
+    pub model: Option<PathBuf>,
 }
 
 /// A document that an earlier import stored.
@@ -126,13 +129,16 @@ impl Analysis<'_> {
         let stage = |pending: PendingScript| {
             let index = pending.index;
             let script = &self.scripts[index];
-            let ScriptFiles { input, encoding_guess, file_name } = &self.files[index];
+            let ScriptFiles { input, encoding_guess, file_name, model } = &self.files[index];
             let ScriptOutput { document, mut verdict, statements, causes, only_queries } =
                 project.import(pending);
             let change = stage_document(file_name, &document)?;
             verdict.findings.splice(..0, encoding_guess.clone());
-            let checked =
+            let mut checked =
                 Checked::new(Origin::file(input), verdict).in_bytes(script.text.as_bytes(), excerpts);
+            if let Some(model) = model {
+                place_in_model(&mut checked.findings, &script.text, model);
+            }
             Ok(StagedScript {
                 index,
                 change,

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::DirectoryChanges;
 use super::analysis::{Analysis, CauseRecord, ScriptFiles, Stored, StoredUnit, serialize_counts};
+use super::dbt_places::project_directory;
 use super::destination::Destination;
 use crate::batch::display;
 use crate::batch::pieces::Origin;
@@ -14,8 +15,8 @@ use crate::import::Retirement;
 use crate::import::dbt::{DbtImportError, DbtImporter, DbtModels, FILE_PREFIX};
 use crate::import::sql::StatementCounts;
 use crate::jobs::error::{Error, Result};
-use crate::jobs::reporter::Reporter;
-use crate::jobs::{Sink, Totals};
+use crate::jobs::reporter::{Excerpts, Reporter};
+use crate::jobs::{FindingRecord, ModelPlace, Record, Sink, Totals};
 use crate::json::Quoted;
 use crate::parallel::phase;
 use crate::registry::codes::Code;
@@ -86,16 +87,25 @@ impl ImportDbt {
         let mut reporter = Reporter::new(sink);
         let models = phase("read manifest", || self.load(&mut reporter))?;
         let destination = Destination::open(&self.output)?;
+        let project = project_directory(&self.manifest);
+        let wants_places = reporter.excerpts == Excerpts::Wanted;
+        let model_file = |file_name: &str| {
+            models.model_paths.get(file_name).filter(|_| wants_places).map(|path| project.join(path))
+        };
         for model in &models.uncompiled {
             let message = format!("{} was not compiled, so its document is left as it was", model.unique_id);
-            reporter
-                .finding(Origin::file(&self.manifest), Finding::new(Code::ImportDbtNotCompiled, message))?;
+            let finding = Finding::new(Code::ImportDbtNotCompiled, message);
+            let mut record = FindingRecord::new(Origin::file(&self.manifest), finding);
+            record.model = model_file(&model.file_name)
+                .map(|file| Box::new(ModelPlace { file, line: None, column: None }));
+            reporter.record(Record::Finding(record))?;
         }
 
         let files: Vec<_> = (models.scripts.iter().zip(models.file_names))
             .map(|(script, file_name)| ScriptFiles {
                 input: script.name.clone().into(),
                 encoding_guess: None,
+                model: model_file(&file_name),
                 file_name,
             })
             .collect();

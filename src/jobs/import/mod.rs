@@ -4,6 +4,8 @@
 mod analysis;
 #[cfg(feature = "sql")]
 mod dbt;
+#[cfg(feature = "sql")]
+mod dbt_places;
 mod destination;
 mod lineage_hash;
 mod openlineage;
@@ -19,6 +21,6 @@ pub use analysis::CauseRecord;
 #[cfg(feature = "sql")]
 pub use dbt::{ImportDbt, ImportDbtSummary};
 pub use destination::DirectoryChanges;
-pub use openlineage::{ImportOpenLineage, ImportOpenLineageSummary};
+pub use openlineage::{EventCoverage, ImportOpenLineage, ImportOpenLineageSummary};
 #[cfg(feature = "sql")]
 pub use sql::{ImportSql, ImportSqlSummary};

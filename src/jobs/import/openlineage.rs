@@ -17,7 +17,9 @@ use crate::import::openlineage::{
 use crate::jobs::error::{Error, Result};
 use crate::jobs::reporter::{Checked, Reporter};
 use crate::jobs::{Inputs, Sink, Status, Totals};
+use crate::model::Index;
 use crate::parallel::phase;
+use crate::registry::Coverage;
 use crate::registry::codes::Code;
 use crate::text::Text;
 use crate::validate::Verdict;
@@ -31,6 +33,7 @@ pub struct ImportOpenLineage {
     output: PathBuf,
     importer: EventImporter,
     names_file: Option<PathBuf>,
+    counts_coverage: bool,
 }
 
 /// What [`ImportOpenLineage`] counted.
@@ -46,12 +49,33 @@ pub struct ImportOpenLineageSummary {
     /// What became of each event.
     #[serde(flatten, serialize_with = "serialize_counts")]
     pub events: EventCounts,
+    /// It is there if [`ImportOpenLineage::count_coverage`] asked for it. It is not serialized.
+    #[serde(skip)]
+    pub coverage: Option<EventCoverage>,
+}
+
+/// How many of the statements that move data have each coverage, in all of a directory's documents from events.
+///
+/// Each such document has one statement. It moves data if it has an edge, or may lack one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct EventCoverage {
+    /// Those of a finished run.
+    pub complete: u64,
+    /// Those of a run that has not finished.
+    pub partial: u64,
 }
 
 impl ImportOpenLineage {
     /// A job that updates the directory `output`, and creates it if need be.
     pub fn new(inputs: Inputs, output: impl Into<PathBuf>) -> Self {
-        Self { inputs, output: output.into(), importer: EventImporter::new(), names_file: None }
+        Self {
+            inputs,
+            output: output.into(),
+            importer: EventImporter::new(),
+            names_file: None,
+            counts_coverage: false,
+        }
     }
 
     /// Imports with the options of this importer.
@@ -64,6 +88,12 @@ impl ImportOpenLineage {
     #[must_use]
     pub fn names_file(self, file: impl Into<PathBuf>) -> Self {
         Self { names_file: Some(file.into()), ..self }
+    }
+
+    /// Also counts the coverage of the directory, for which it is read once more after the import.
+    #[must_use]
+    pub fn count_coverage(self) -> Self {
+        Self { counts_coverage: true, ..self }
     }
 
     /// Does the job.
@@ -105,12 +135,31 @@ impl ImportOpenLineage {
             companion: have_runs_changed.then_some((RUNS_FILE, update.runs_file)),
         };
         let changes = destination.commit(&planned, &mut reporter)?;
+        let coverage = self.counts_coverage.then(|| self.coverage()).transpose()?;
 
         let mut totals = reporter.totals;
         if !has_events && totals.status == Status::Clean {
             totals.status = Status::NoInput;
         }
-        Ok(ImportOpenLineageSummary { totals, changes, events: update.events })
+        Ok(ImportOpenLineageSummary { totals, changes, events: update.events, coverage })
+    }
+
+    fn coverage(&self) -> Result<EventCoverage> {
+        let describe = |index: &Index<'_, '_>, _: &[u8]| {
+            let is_complete =
+                index.document.statements.iter().all(|each| each.coverage == Coverage::Complete);
+            (is_complete, !index.document.facts.is_empty())
+        };
+        // The import has already reported any damaged document.
+        let mut repeats = Vec::new();
+        let destination = Destination::open(&self.output)?;
+        let documents = destination.stored(FILE_PREFIX, describe, &mut Reporter::new(&mut repeats))?;
+        let mut coverage = EventCoverage::default();
+        for (_, (is_complete, has_edges)) in documents {
+            coverage.complete += u64::from(is_complete && has_edges);
+            coverage.partial += u64::from(!is_complete);
+        }
+        Ok(coverage)
     }
 
     fn unusable_runs(&self, cause: &str) -> Error {

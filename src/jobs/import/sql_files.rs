@@ -112,8 +112,12 @@ impl SqlFile {
             file_digest: self.digest,
             ..Script::default()
         };
-        let files =
-            ScriptFiles { input, encoding_guess: self.encoding_guess, file_name: file_name_of(&script) };
+        let files = ScriptFiles {
+            input,
+            encoding_guess: self.encoding_guess,
+            file_name: file_name_of(&script),
+            model: None,
+        };
         NamedScript { absolute: naming.root.join(&script.name), script, files }
     }
 
