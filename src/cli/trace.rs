@@ -72,6 +72,8 @@ struct Counts {
     statements_with_unknown_reads: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     tables_with_unknown_columns: Option<usize>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    read_without_edge: bool,
 }
 
 /// What is asked of the graph.
@@ -127,6 +129,8 @@ fn answer(graph: &Graph, question: &Question, global: &Global, printer: &mut Pri
     let gaps = trace.gaps();
     let blind_gaps = if is_expanded { blind_gaps(graph, question.direction) } else { Vec::new() };
     let blind = trace.blind_spots();
+    let ends_at_once =
+        question.direction == Direction::Downstream && !question.is_pattern && trace.steps().is_empty();
     let counts = Counts {
         matches: question.is_pattern.then_some(trace.starts().len()),
         edges: trace.steps().len(),
@@ -135,9 +139,8 @@ fn answer(graph: &Graph, question: &Question, global: &Global, printer: &mut Pri
         unanalysed_statements: blind.unanalysed,
         statements_with_unknown_reads: blind.with_unknown_reads,
         tables_with_unknown_columns: question.is_pattern.then(|| names::count_hiding_tables(graph, question)),
+        read_without_edge: ends_at_once && trace.start().is_read(),
     };
-    let ends_at_once =
-        question.direction == Direction::Downstream && !question.is_pattern && counts.edges == 0;
     let unused = if ends_at_once { trace.start().unused() } else { None };
     if let Some(draw) = draw {
         let drawing = if is_by_table { Drawing::of_tables(&trace) } else { Drawing::from(&trace) };
@@ -150,6 +153,12 @@ fn answer(graph: &Graph, question: &Question, global: &Global, printer: &mut Pri
         if let Some(unused) = &unused {
             print_line(
                 &super::unused::marked("It is unused: nothing is known to read it.".to_owned(), unused),
+                printer,
+            )?;
+        }
+        if counts.read_without_edge {
+            print_line(
+                "A statement reads it, although no edge shows that. Dropping it may break the SQL.",
                 printer,
             )?;
         }

@@ -54,6 +54,11 @@ impl<'g> Unused<'g> {
 }
 
 impl<'g> Vertex<'g> {
+    /// Whether a statement or job is known to read it, with an edge or without. It looks at the whole graph.
+    pub fn is_read(self) -> bool {
+        reads::is_read(self.graph)[self.node as usize]
+    }
+
     /// Its entry in [`Graph::unused`], if it has one. For many vertices, that list is quicker.
     pub fn unused(self) -> Option<Unused<'g>> {
         let Self { graph, node } = self;

@@ -119,6 +119,16 @@ fn a_trace_calls_a_column_of_the_catalog_unused_and_prefers_names_with_lineage()
 }
 
 #[test]
+fn a_trace_tells_of_a_read_that_gives_no_edge() {
+    let sandbox = imported("CREATE TABLE mart.u AS SELECT a FROM (SELECT a, b FROM raw.t) AS both_columns");
+    let is_told = |name| {
+        let run = sandbox.run(&format!("trace {name} out")).exits(0);
+        run.of_type("summary")[0]["readWithoutEdge"] == true
+    };
+    assert_eq!(["raw.t.a", "raw.t.b", "mart.u.a"].map(is_told), [false, true, false]);
+}
+
+#[test]
 fn the_listing_follows_the_catalog_through_imports_and_merges() {
     let sandbox = imported("SELECT a FROM raw.t");
     let changes = |run: Run| run.exits(0).members("catalog", "change");
