@@ -112,9 +112,9 @@ fn mermaid_is_warned_of_above_500_edges() {
 }
 
 #[test]
-#[ignore = "needs the public test data that SQLLR_CORPUS names"]
-fn the_public_schema_of_sarif_accepts_our_logs() {
-    let schema = load(corpus("sarif").join("sarif-schema-2.1.0.json"));
+#[ignore = "needs the schema that SQLLR_SARIF_SCHEMA names"]
+fn the_schema_of_sarif_accepts_our_logs() {
+    let schema = load(std::env::var_os("SQLLR_SARIF_SCHEMA").expect("SQLLR_SARIF_SCHEMA names a file"));
     let validator = jsonschema::options().should_validate_formats(true).build(&schema).unwrap();
     let sandbox = with_bad_document();
     sandbox.write("q.sql", "CREATE VIEW v AS SELECT * FROM t; {{ [a](b) }} nonsense").write("none/x.txt", "");
