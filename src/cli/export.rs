@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use sqllr_batch::jobs::{Export, LoadGraph, Loaded, Status};
 use sqllr_batch::{Time, export};
 
@@ -36,6 +36,17 @@ pub(super) enum Arguments {
         #[arg(long, value_name = "TIME")]
         event_time: Option<Time>,
     },
+    /// One page in which to browse the lineage, which opens from disk and makes no request
+    #[command(after_help = "\
+Examples:
+  sqllr-batch export html lineage --output lineage.html
+  sqllr-batch export html lineage --output lineage.html --evidence --source warehouse=sql/warehouse")]
+    Html {
+        #[command(flatten)]
+        common: Common,
+        #[command(flatten)]
+        evidence: EvidenceArguments,
+    },
 }
 
 #[derive(clap::Args)]
@@ -55,6 +66,13 @@ impl Common {
 
 pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
     match arguments {
+        Arguments::Html { common, evidence } => {
+            ensure!(
+                common.output.is_some() || !io::stdout().is_terminal(),
+                "a page is for a browser; name a file, such as --output lineage.html"
+            );
+            write(common, export::Format::Html, &evidence, global.sink()?)
+        }
         Arguments::Edges { common, evidence } => {
             let format = format_of_edges(global.format, common.file().as_deref());
             write(common, format, &evidence, global.sink_beside(&[Format::Csv])?)

@@ -1,4 +1,4 @@
-//! A graph's edges in the forms that other programs read: NDJSON, CSV, OpenLineage, Mermaid and DOT.
+//! A graph's edges in the forms that other programs read: NDJSON, CSV, OpenLineage, Mermaid, DOT and HTML.
 //!
 //! Names come from users' files. In every form they stay text, and never become a formula, markup or an
 //! escape sequence.
@@ -19,6 +19,7 @@ mod drawing;
 mod edge;
 mod escape;
 mod evidence;
+mod html;
 mod lines;
 mod markdown;
 mod openlineage;
@@ -56,6 +57,9 @@ pub enum Format {
     /// One OpenLineage event a line, for each unit. Each has the time given here, or else the `createdAt` of
     /// its document, or else the latest of any document, or else the start of 1970.
     OpenLineage(Option<Time>),
+    /// One page in which to browse the graph, which makes no request. It has SQL only if the graph
+    /// [has evidence](Graph::has_evidence).
+    Html,
 }
 
 /// Writes every edge of `graph`. The bytes do not depend on the order of its documents.
@@ -79,6 +83,7 @@ pub fn write(graph: &Graph, format: Format, out: &mut dyn Write) -> io::Result<(
         Format::Csv => write_table(graph, |cell| cell, out),
         Format::PrintableCsv => write_table(graph, |cell| printable(&cell).to_string(), out),
         Format::OpenLineage(time) => write_events(graph, time.map(Time::timestamp), out),
+        Format::Html => html::write(graph, out),
     }
 }
 

@@ -85,6 +85,7 @@ impl GraphBuilder {
             self.graph.citations.get_or_insert_default().append(citations);
         }
         self.listed.append(&mut extract.listed);
+        self.graph.coverage += extract.coverage;
         // An extract takes room even if it is empty.
         self.waiting_size += 1 + extract.node_count() + extract.claims.len();
         self.waiting.push(extract);
@@ -162,12 +163,14 @@ impl GraphBuilder {
             positions.iter().map(relation).collect::<Vec<_>>()
         });
         graph.relations.extend(new_relations.into_iter().flatten());
-        for (position, (is_reported, is_analysed)) in
+        for (position, (is_reported, is_analysed, kind)) in
             extracts.iter().flat_map(Extract::relation_origins).enumerate()
         {
             let relation = &mut graph.relations[relations.number(position) as usize];
             relation.is_reported |= is_reported;
             relation.is_analysed |= is_analysed;
+            // A document that only reads a relation does not know its kind, and RELATION is the least.
+            relation.kind = relation.kind.max(kind);
         }
         let all_spellings = Joined::new(extracts.iter().map(|extract| extract.spellings.len()));
         parallel::extend(&mut graph.spellings, all_spellings.len(), |position| {

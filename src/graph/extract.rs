@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use super::citations::Citations;
 use super::evidence::EvidenceOptions;
 use super::gaps::{self, StoredGap};
+use super::inventory::CoverageCounts;
 use super::parts::{Claim, NodeIndex, Relation, UnitName};
 use super::spellings::NodeSpelling;
 use super::{listed, reads};
@@ -43,6 +44,7 @@ pub(crate) struct Extract {
     pub(super) citations: Option<Citations>,
     pub(super) spellings: Vec<NodeSpelling>,
     pub(super) gaps: Vec<StoredGap>,
+    pub(super) coverage: CoverageCounts,
     pub(super) created_at: Option<jiff::Timestamp>,
 }
 
@@ -137,6 +139,7 @@ impl Extract {
             citations: None,
             spellings: annotations.filter_map(|each| NodeSpelling::of_annotation(each, index)).collect(),
             gaps: Vec::new(),
+            coverage: CoverageCounts::of(&document.statements),
             created_at: document.header.created_at.and_then(|time| time.parse().ok()),
         };
         let mut relations = 0;
@@ -217,10 +220,10 @@ impl Extract {
         Relation { dialect, instance, keys, kind, is_reported, is_analysed, is_ephemeral }
     }
 
-    /// For each relation, whether it is reported, and whether it is analysed.
-    pub(super) fn relation_origins(&self) -> impl Iterator<Item = (bool, bool)> {
+    /// For each relation, whether it is reported, whether it is analysed, and its kind.
+    pub(super) fn relation_origins(&self) -> impl Iterator<Item = (bool, bool, EndpointKind)> {
         let relations = self.parts.iter().flat_map(|part| &part.relations);
-        relations.map(|relation| (relation.is_reported, relation.is_analysed))
+        relations.map(|relation| (relation.is_reported, relation.is_analysed, relation.kind))
     }
 
     /// Gives the columns of each result that is known by its name the keys that follow from that.

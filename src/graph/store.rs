@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use super::citations::Citations;
 use super::gaps::StoredGap;
+use super::inventory::CoverageCounts;
 use super::parts::{Claim, GraphNode, NodeIndex, Relation, UnitName};
 use super::spellings::NodeSpelling;
 use super::texts::Texts;
@@ -39,6 +40,7 @@ pub struct Graph {
     /// Only if evidence was asked for.
     pub(crate) citations: Option<Citations>,
     pub(super) gaps: Vec<StoredGap>,
+    pub(crate) coverage: CoverageCounts,
     adjacency: Adjacency,
 }
 

@@ -33,6 +33,7 @@ mod merge_supersede;
 mod nightly;
 mod other_schemas;
 mod outside_suites;
+mod page;
 mod producers;
 mod reporting;
 mod unused;
