@@ -49,6 +49,9 @@ mod sql {
     /// The largest file of SQL.
     pub(crate) const SQL_BYTES: usize = 64 << 20;
 
+    /// The largest row of a query log.
+    pub(crate) const LOG_ROW_BYTES: usize = 64 << 20;
+
     /// How many rows of one VALUES, and how many INSERTs of literals in one text, are analysed one by one.
     pub(crate) const SQL_LITERAL_ROWS: usize = 100;
 

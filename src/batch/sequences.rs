@@ -57,7 +57,7 @@ fn starts_with_object(path: &Path) -> bool {
 }
 
 /// The file's text as UTF-8, whatever its compression, and the encoding that it has on disk.
-fn open(path: &Path) -> Result<(Box<dyn Read + Send>, Encoding), Finding> {
+pub(crate) fn open(path: &Path) -> Result<(Box<dyn Read + Send>, Encoding), Finding> {
     let mut reader = compression::open(path).map_err(Finding::unreadable)?;
     let mut start = Vec::new();
     reader.by_ref().take(4).read_to_end(&mut start).map_err(Finding::unreadable)?;

@@ -8,6 +8,8 @@ pub(crate) mod kinds;
 pub(crate) mod listing;
 pub mod openlineage;
 #[cfg(feature = "sql")]
+pub mod queries;
+#[cfg(feature = "sql")]
 pub mod sql;
 
 use crate::document::Document;

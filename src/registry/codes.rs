@@ -135,6 +135,11 @@ finding_codes! {
     ImportPatternUnmatched = "IMPORT_PATTERN_UNMATCHED",
     MergeOutdatedUnit = "MERGE_OUTDATED_UNIT",
     ImportSourceUnlisted = "IMPORT_SOURCE_UNLISTED",
+    ImportInvalidRow = "IMPORT_INVALID_ROW",
+    ImportQueryCutOff = "IMPORT_QUERY_CUT_OFF",
+    ImportLogUnrecognised = "IMPORT_LOG_UNRECOGNISED",
+    ImportColumnMissing = "IMPORT_COLUMN_MISSING",
+    ImportLogAsSql = "IMPORT_LOG_AS_SQL",
 }
 
 impl Code {

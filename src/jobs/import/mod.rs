@@ -10,6 +10,8 @@ mod destination;
 mod lineage_hash;
 mod openlineage;
 #[cfg(feature = "sql")]
+mod query_files;
+#[cfg(feature = "sql")]
 mod sql;
 #[cfg(feature = "sql")]
 mod sql_files;

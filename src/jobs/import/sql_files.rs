@@ -1,7 +1,7 @@
 //! Finds and reads the files of SQL, and names their units.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
@@ -11,9 +11,10 @@ use super::sql_selection::{Exclusions, holds_sql, is_litter};
 use crate::batch::compression::Compression;
 use crate::batch::discover::{self, Found};
 use crate::batch::pieces::Origin;
-use crate::batch::{display, read};
+use crate::batch::{display, read, sequences};
 use crate::finding::Finding;
 use crate::import::Retirement;
+use crate::import::queries::log::{CHUNK_BYTES, is_log};
 use crate::import::sql::file_name_of;
 use crate::jobs::Inputs;
 use crate::jobs::error::{Error, Result};
@@ -83,16 +84,39 @@ struct NamedScript {
 }
 
 /// `None` for a file that does not hold SQL.
-fn read_found(found: Found, naming: &InputNaming) -> Option<Result<NamedScript, Checked>> {
+fn read_found(found: Found, naming: &InputNaming) -> Option<Result<NamedScript, Unread>> {
     let (file, input) = match found {
         Found::Other => return None,
         Found::Problem(path, finding) => (Err(finding), path),
         Found::File { path, .. } | Found::Stream(path) => (SqlFile::read(&path), path),
     };
+    if !holds_sql(&input) && is_query_log(&input, &file) {
+        return Some(Err(Unread::Log(input)));
+    }
     Some(match file {
         Ok(file) => Ok(file.named(input, naming)),
-        Err(finding) => Err(Checked::new(Origin::file(&input), finding)),
+        Err(finding) => Err(Unread::Failed(Checked::new(Origin::file(&input), finding))),
     })
+}
+
+/// Why a file gives no script.
+enum Unread {
+    Failed(Checked),
+    Log(PathBuf),
+}
+
+fn is_query_log(path: &Path, file: &Result<SqlFile, Finding>) -> bool {
+    let is_table = matches!(discover::ending(path).as_deref(), Some("csv" | "tsv"));
+    match file {
+        Ok(file) => is_log(file.text.trim_start_matches('\u{feff}').as_bytes(), is_table),
+        // Most logs are too large to be SQL. Only a regular file can be opened again.
+        Err(finding) if finding.code == Code::InputLimitExceeded && path.is_file() => {
+            let Ok((reader, _)) = sequences::open(path) else { return false };
+            let mut start = Vec::new();
+            reader.take(CHUNK_BYTES as u64).read_to_end(&mut start).is_ok() && is_log(&start, is_table)
+        }
+        Err(_) => false,
+    }
 }
 
 /// The content of one file.
@@ -181,7 +205,12 @@ impl SqlFiles {
             for outcome in parallel::map_in_batches(found, |found| read_found(found, &naming)) {
                 match outcome {
                     None => reporter.totals.other_files += 1,
-                    Some(Err(unread)) => reporter.add(unread)?,
+                    Some(Err(Unread::Failed(checked))) => reporter.add(checked)?,
+                    Some(Err(Unread::Log(path))) => {
+                        let message = "this is a log of queries, not SQL; import it with `import queries`";
+                        reporter.finding(Origin::file(&path), Finding::new(Code::ImportLogAsSql, message))?;
+                        reporter.totals.other_files += 1;
+                    }
                     Some(Ok(named)) => {
                         has_script = true;
                         all.add(named)?;

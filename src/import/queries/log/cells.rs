@@ -1,0 +1,233 @@
+//! Takes the cells that have a role out of a row of CSV or JSON.
+
+use std::fmt::{self, Write};
+
+use csv_core::{ReadRecordResult, ReaderBuilder};
+use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+
+use super::columns::{Role, plain, push_plain};
+
+/// The text of each role in one row. The buffers serve row after row.
+#[derive(Default)]
+pub(super) struct Cells([String; Role::COUNT]);
+
+impl Cells {
+    pub(super) fn clear(&mut self) {
+        for cell in &mut self.0 {
+            cell.clear();
+        }
+    }
+
+    pub(super) fn set(&mut self, role: Role, text: &str) {
+        text.clone_into(&mut self.0[role as usize]);
+    }
+
+    pub(super) fn get(&self, role: Role) -> Option<&str> {
+        Some(self.0[role as usize].trim_ascii()).filter(|text| !is_null(text))
+    }
+
+    /// With the spaces around it, which count for a warehouse's limit.
+    pub(super) fn untrimmed(&self, role: Role) -> &str {
+        &self.0[role as usize]
+    }
+}
+
+/// How the exporting tools write NULL.
+pub(super) fn is_null(text: &str) -> bool {
+    matches!(text, "" | "NULL" | "null" | "\\N")
+}
+
+/// Splits whole records of CSV into their cells.
+pub(super) struct CsvCells {
+    reader: csv_core::Reader,
+    bytes: Vec<u8>,
+    ends: Vec<usize>,
+    count: usize,
+}
+
+impl CsvCells {
+    pub(super) fn new(separator: u8) -> Self {
+        let mut reader = ReaderBuilder::new().delimiter(separator).build();
+        // The reader drops a byte order mark from its first input only. No row may depend on being the first.
+        reader.read_record(b"\n", &mut [0], &mut [0]);
+        Self { reader, bytes: Vec::new(), ends: Vec::new(), count: 0 }
+    }
+
+    /// `record` has no fault.
+    pub(super) fn read(&mut self, record: &[u8]) {
+        if self.bytes.len() < record.len() + 2 {
+            self.bytes.resize(record.len() + 2, 0);
+        }
+        let mut written = 0;
+        self.count = 0;
+        // The last record of a file may lack its line break.
+        for mut input in [record, b"\n"] {
+            while !input.is_empty() {
+                if self.ends.len() == self.count {
+                    self.ends.resize(2 * self.count + 32, 0);
+                }
+                let (result, read, bytes, cells) =
+                    self.reader.read_record(input, &mut self.bytes[written..], &mut self.ends[self.count..]);
+                input = &input[read..];
+                written += bytes;
+                self.count += cells;
+                if result == ReadRecordResult::Record {
+                    return;
+                }
+            }
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.count
+    }
+
+    /// A cell past the last is empty.
+    pub(super) fn get(&self, index: usize) -> &[u8] {
+        let ends = &self.ends[..self.count];
+        let Some(&end) = ends.get(index) else { return &[] };
+        &self.bytes[ends[..index].last().copied().unwrap_or(0)..end]
+    }
+
+    pub(super) fn is_blank_from(&self, first: usize) -> bool {
+        (first..self.count).all(|index| self.get(index).trim_ascii().is_empty())
+    }
+
+    pub(super) fn headings(&self) -> Vec<String> {
+        (0..self.count).map(|index| plain(&String::from_utf8_lossy(self.get(index)))).collect()
+    }
+}
+
+/// The roles of the members of JSON objects, by their paths in plain form.
+#[derive(Default)]
+pub(super) struct Members(pub Vec<(String, Role)>);
+
+impl Members {
+    /// `path` is where the value stands: empty for a row, or the heading of a cell that holds JSON.
+    pub(super) fn read(&self, json: &str, path: &mut String, cells: &mut Cells) -> serde_json::Result<()> {
+        let mut deserializer = serde_json::Deserializer::from_str(json);
+        Picker { members: self, path, cells }.deserialize(&mut deserializer)?;
+        deserializer.end()
+    }
+
+    fn roles_at(&self, path: &str) -> impl Iterator<Item = Role> {
+        self.0.iter().filter(move |(wanted, _)| wanted == path).map(|(_, role)| *role)
+    }
+}
+
+/// Walks one JSON value, and passes over all that leads to no role.
+struct Picker<'p> {
+    members: &'p Members,
+    path: &'p mut String,
+    cells: &'p mut Cells,
+}
+
+impl Picker<'_> {
+    fn pick<E>(&mut self, value: impl fmt::Display) -> Result<(), E> {
+        for role in self.members.roles_at(self.path) {
+            let cell = &mut self.cells.0[role as usize];
+            cell.clear();
+            _ = write!(cell, "{value}");
+        }
+        Ok(())
+    }
+
+    /// An error may be told as an object or a list. No other role can.
+    fn pick_nested<E: serde::de::Error>(&mut self, is_empty: bool) -> Result<(), E> {
+        if self.members.roles_at(self.path).any(|role| role != Role::Error) {
+            return Err(E::custom("nested"));
+        }
+        if is_empty { Ok(()) } else { self.pick(true) }
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Picker<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Picker<'_> {
+    type Value = ();
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("any value")
+    }
+
+    fn visit_unit<E>(self) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_bool<E>(mut self, value: bool) -> Result<(), E> {
+        self.pick(value)
+    }
+
+    fn visit_i64<E>(mut self, value: i64) -> Result<(), E> {
+        self.pick(value)
+    }
+
+    fn visit_u64<E>(mut self, value: u64) -> Result<(), E> {
+        self.pick(value)
+    }
+
+    fn visit_f64<E>(mut self, value: f64) -> Result<(), E> {
+        self.pick(value)
+    }
+
+    fn visit_str<E>(mut self, value: &str) -> Result<(), E> {
+        self.pick(value)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<(), A::Error> {
+        let mut is_empty = true;
+        while items.next_element::<IgnoredAny>()?.is_some() {
+            is_empty = false;
+        }
+        self.pick_nested(is_empty)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<(), A::Error> {
+        let length = self.path.len();
+        let mut is_empty = true;
+        while map.next_key_seed(Key(self.path))?.is_some() {
+            is_empty = false;
+            // BigQuery's console writes a record into a cell under its own heading once more.
+            if self.path[..length] == self.path[length..] {
+                self.path.truncate(length);
+            }
+            if self.members.0.iter().any(|(wanted, _)| wanted.starts_with(self.path.as_str())) {
+                map.next_value_seed(Picker { members: self.members, path: self.path, cells: self.cells })?;
+            } else {
+                map.next_value::<IgnoredAny>()?;
+            }
+            self.path.truncate(length);
+        }
+        self.pick_nested(is_empty)
+    }
+}
+
+/// Adds a member's name to a path.
+struct Key<'p>(&'p mut String);
+
+impl<'de> DeserializeSeed<'de> for Key<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_str(self)
+    }
+}
+
+impl Visitor<'_> for Key<'_> {
+    type Value = ();
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("a name")
+    }
+
+    fn visit_str<E>(self, name: &str) -> Result<(), E> {
+        push_plain(self.0, name);
+        Ok(())
+    }
+}

@@ -1,0 +1,3 @@
+//! Lineage from a warehouse's log of queries.
+
+pub(crate) mod log;
