@@ -29,7 +29,7 @@ mod template;
 
 pub(crate) use catalog::{Catalog, CsvError, ReportedTable, is_csv, read_csv};
 pub(crate) use engine::{Engine, Script, ScriptOutput};
-pub(crate) use language::{Capability, Language};
+pub(crate) use language::{Capability, Language, Lexis};
 pub(crate) use name::{Name, table_key};
 pub use path_target::{InvalidTargetPattern, TargetPattern};
 pub(crate) use project::{PendingScript, Project, defined_tables};

@@ -22,7 +22,7 @@ const SHARD_DIGITS: [usize; 2] = [8, 10];
 
 impl Language {
     /// Which argument of a table function that reads files is their path. It counts from 0.
-    pub(in crate::sql) fn path_argument(self, function: &str) -> Option<usize> {
+    pub(crate) fn path_argument(self, function: &str) -> Option<usize> {
         let function = function.to_ascii_lowercase();
         let (function, position) = match function.strip_suffix("cluster") {
             Some(plain) => (plain, 1),

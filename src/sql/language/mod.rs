@@ -5,6 +5,7 @@
 
 mod blocks;
 mod capability;
+mod lexis;
 mod loading;
 mod nested;
 mod rows;
@@ -16,6 +17,7 @@ mod words;
 
 pub(super) use blocks::BlockRule;
 pub(crate) use capability::Capability;
+pub(crate) use lexis::Lexis;
 pub(super) use loading::PivotNaming;
 pub(super) use nested::{PassedArguments, StructCall, UnnestedStructs};
 use rows::{ROWS, Row};

@@ -1,8 +1,33 @@
-//! The shape of a query: its text without literals and comments.
+//! The shape of a query: its text without literals and comments. `docs/queries-folding.md` has the rules.
+//!
+//! The ids of stored units come from folded texts. So a text that folds well today must always fold the same.
+//!
+//! - `lexer` cuts a text into the tokens of `token`, and `keyword` tells the few words that matter.
+//! - `writer` writes the tokens out again, and `context` follows where it is in the statement.
+//! - `literals` says what is written for a literal. `dynamic` does so for the strings that are run as SQL.
+//! - `strings` reads and writes the values of strings.
 
-use std::hash::BuildHasher;
+mod context;
+mod dynamic;
+mod keyword;
+mod lexer;
+mod literals;
+mod strings;
+mod token;
+mod writer;
+
+use std::fmt;
+use std::hash::{BuildHasher, Hasher};
+use std::sync::LazyLock;
+
+use foldhash::quality::RandomState;
 
 use crate::import::sql::SqlDialect;
+use crate::sql::{Language, Lexis};
+use writer::Buffers;
+
+/// How deep SQL may stand in strings within strings.
+const STRING_DEPTH: usize = 8;
 
 /// Equal for texts that fold together. It holds only within one process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -12,38 +37,79 @@ pub(crate) struct ShapeKey(pub u128);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Unfoldable {
     OpenString,
+    OpenName,
+    OpenComment,
+    TooDeep,
+    TooLong,
 }
 
-impl std::fmt::Display for Unfoldable {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.write_str("The query has a string that never ends.")
+impl fmt::Display for Unfoldable {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::OpenString => out.write_str("The query has a string that never ends."),
+            Self::OpenName => out.write_str("The query has a quoted name that never ends."),
+            Self::OpenComment => out.write_str("The query has a comment that never ends."),
+            Self::TooDeep => write!(out, "The query has SQL in more than {STRING_DEPTH} strings within strings."),
+            Self::TooLong => out.write_str("The query is longer than 4 GiB."),
+        }
     }
 }
 
-/// Folds the texts of one dialect.
+/// How one text is to be folded.
+#[derive(Clone, Copy)]
+struct Rules {
+    language: Language,
+    lexis: Lexis,
+    /// The number of strings that the text stands in.
+    depth: usize,
+    /// The text is joined from several strings, with a [`token::SEAM`] between them.
+    has_seams: bool,
+}
+
+impl Rules {
+    /// Folds SQL that is the value of a string.
+    fn fold_inner(&self, text: &str, has_seams: bool) -> Result<String, Unfoldable> {
+        if self.depth == STRING_DEPTH {
+            return Err(Unfoldable::TooDeep);
+        }
+        let mut buffers = Buffers::default();
+        writer::fold(text, &Self { depth: self.depth + 1, has_seams, ..*self }, &mut buffers)?;
+        Ok(buffers.text())
+    }
+}
+
+/// Folds the texts of one dialect. It keeps its buffers, so an ordinary query needs no allocation.
 pub(crate) struct Folder {
+    rules: Rules,
+    buffers: Buffers,
     is_plain_read: bool,
 }
 
 impl Folder {
-    pub(crate) fn new(_dialect: SqlDialect) -> Self {
-        Self { is_plain_read: false }
+    pub(crate) fn new(SqlDialect(language): SqlDialect) -> Self {
+        let rules = Rules { language, lexis: language.lexis(), depth: 0, has_seams: false };
+        Self { rules, buffers: Buffers::default(), is_plain_read: false }
     }
 
+    /// All folders of a process give the same key for a text.
     pub(crate) fn key(&mut self, text: &str) -> Result<ShapeKey, Unfoldable> {
-        Ok(ShapeKey(foldhash::quality::FixedState::default().hash_one(self.folded(text)?).into()))
+        static SEEDS: LazyLock<[RandomState; 2]> = LazyLock::new(Default::default);
+        self.is_plain_read = writer::fold(text, &self.rules, &mut self.buffers)?;
+        let [high, low] = SEEDS.each_ref().map(|seed| {
+            let mut hasher = seed.build_hasher();
+            hasher.write(self.buffers.bytes());
+            u128::from(hasher.finish())
+        });
+        Ok(ShapeKey(high << 64 | low))
     }
 
     /// Empty for a text that has only comments.
     pub(crate) fn folded(&mut self, text: &str) -> Result<String, Unfoldable> {
-        if text.matches('\'').count() % 2 == 1 {
-            return Err(Unfoldable::OpenString);
-        }
-        self.is_plain_read = text.get(..6).is_some_and(|verb| verb.eq_ignore_ascii_case("select"));
-        Ok(text.split('\'').step_by(2).collect::<Vec<_>>().join("''"))
+        self.is_plain_read = writer::fold(text, &self.rules, &mut self.buffers)?;
+        Ok(self.buffers.text())
     }
 
-    /// Whether the text last given to `key` or `folded` has only queries that write nothing.
+    /// Whether the text last given to `key` or `folded` has only queries that name nothing to write to.
     pub(crate) fn is_plain_read(&self) -> bool {
         self.is_plain_read
     }
