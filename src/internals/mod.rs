@@ -2,10 +2,14 @@
 
 mod merge;
 mod openlineage;
+#[cfg(feature = "sql")]
+mod query_log;
 mod stages;
 
 pub use merge::*;
 pub use openlineage::*;
+#[cfg(feature = "sql")]
+pub use query_log::*;
 pub use stages::*;
 
 pub use crate::parallel::chains::{Cost, record_phases};

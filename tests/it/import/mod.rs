@@ -9,6 +9,8 @@ mod event_runs;
 mod event_schemes;
 mod event_sources;
 mod event_state;
+#[cfg(feature = "sql")]
+mod query_rows;
 mod readers;
 #[cfg(feature = "sql")]
 mod sql_blocks;
