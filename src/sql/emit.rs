@@ -30,12 +30,18 @@ pub(super) struct Emitter<'e, 'a> {
     statements: Vec<Ref>,
     /// Of the last statement.
     statement_bytes: Option<ByteRange>,
+    states_kinds: bool,
 }
 
 impl<'e, 'a> Emitter<'e, 'a> {
     pub(super) fn new(builder: Builder<'a>, engine: &'e Engine, exact_text: Option<&str>) -> Self {
         let line_feeds = exact_text.map(|text| memchr::memchr_iter(b'\n', text.as_bytes()).collect());
-        Self { builder, engine, line_feeds, statements: Vec::new(), statement_bytes: None }
+        Self { builder, engine, line_feeds, statements: Vec::new(), statement_bytes: None, states_kinds: true }
+    }
+
+    /// Makes each lasting table a RELATION, so that one which becomes a view cannot make a merge fail.
+    pub(super) fn without_kinds(self) -> Self {
+        Self { states_kinds: false, ..self }
     }
 
     pub(super) fn finish(self) -> Vec<u8> {
@@ -105,7 +111,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
             TableHome::Lasting(kind) => self.builder.relation(
                 (self.engine.language.dialect, &self.engine.instance),
                 &parts,
-                kind,
+                if self.states_kinds { kind } else { EndpointKind::Relation },
                 basis,
             ),
             TableHome::Scoped { declared_by, kind } => {

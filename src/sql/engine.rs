@@ -1,5 +1,6 @@
 //! Takes one script through the analyser: from its text to its statements, and on to its document.
 
+pub(super) mod logged;
 mod readings;
 mod steps;
 

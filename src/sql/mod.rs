@@ -27,10 +27,12 @@ mod session;
 mod target;
 mod template;
 
-pub(crate) use catalog::{Catalog, CsvError, ReportedTable, is_csv, read_csv};
+pub(crate) use analyse::STAGING_SUFFIX;
+pub(crate) use engine::logged::{Defaults, Effects, LoggedQuery, LoggedUnit, MadeTable};
+pub(crate) use catalog::{Answers, Changes, Ledger, Catalog, CsvError, ReportedTable, is_csv, read_csv};
 pub(crate) use engine::{Engine, Script, ScriptOutput};
 pub(crate) use language::{Capability, Language, Lexis};
-pub(crate) use name::{Name, table_key};
+pub(crate) use name::{Name, TableKey, table_key};
 pub use path_target::{InvalidTargetPattern, TargetPattern};
 pub(crate) use project::{PendingScript, Project, defined_tables};
 pub(crate) use report::Causes;

@@ -11,6 +11,7 @@ pub(super) use self::erasures::Content;
 use self::regions::Region;
 use super::Language;
 use super::catalog::{Alteration, CatalogView, ColumnConflict, Definition, OwnTable};
+use super::engine::logged::LogNotes;
 use super::name::Name;
 use super::plan::{TableHome, TableRef};
 use super::routine::{RoutineView, Variables};
@@ -103,6 +104,8 @@ pub(super) struct Session<'c> {
     pub routines: RoutineView<'c>,
     /// The present statement has `IF NOT EXISTS`.
     pub keeps_existing: bool,
+    /// It is there if the statements are from a query log.
+    pub log: Option<LogNotes>,
     temporary: TemporaryTables,
     /// Those around the present statement, innermost last.
     regions: Vec<Region>,
@@ -128,6 +131,7 @@ impl<'c> Session<'c> {
             left_by_routines: HashSet::default(),
             statement_count: 0,
             keeps_existing: false,
+            log: None,
             temporary: HashMap::default(),
             statement: 0,
             results: 0,
@@ -292,6 +296,11 @@ impl<'c> Session<'c> {
             TableHome::Scoped { declared_by, .. } => declared_by != present.declared_by,
             TableHome::Lasting(_) => table.name == present.own.definition.name,
         })
+    }
+
+    /// `key` is that of the last part of a name.
+    pub(super) fn has_temporary(&self, key: &str) -> bool {
+        self.temporary.contains_key(key)
     }
 
     pub(super) fn has_temporary_tables(&self) -> bool {

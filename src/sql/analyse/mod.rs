@@ -7,6 +7,7 @@ mod columns;
 mod expression;
 mod files;
 mod from;
+mod logged;
 mod query;
 mod routine;
 mod scope;
@@ -20,6 +21,8 @@ mod unanalysed;
 use sqlparser::ast::{Ident, ObjectName, Statement};
 use sqlparser::keywords::Keyword;
 
+pub(crate) use self::logged::STAGING_SUFFIX;
+pub(super) use self::logged::{BACKUP_SUFFIX, has_suffix};
 use self::routine::RoutineState;
 pub(super) use self::routine::{StepContext, dynamic_arguments, step};
 use self::scope::{Frame, ScopeStack};

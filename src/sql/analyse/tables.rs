@@ -132,6 +132,7 @@ impl Planner<'_, '_> {
             table.home = self.session.scoped_home(EndpointKind::TempTable);
             self.session.define(&table, Definition::open(table.name.clone(), Basis::Usage));
         }
+        self.note_unseen_temporary(&mut table, &spellings);
         let bytes = self.source.bytes_of(parts);
         if let Some(problem) = self.session.catalog.take_problem() {
             let message = format!("{} {}.", dotted(&table.name), explain(problem));
@@ -203,10 +204,8 @@ impl Planner<'_, '_> {
             return file;
         }
         let omitted_schema = self.omitted_schema(parts);
-        let name = self
-            .session
-            .defaults
-            .complete(self.language.dialect, &self.spellings(parts, omitted_schema.as_ref()));
+        let spellings = self.spellings(parts, omitted_schema.as_ref());
+        let name = self.session.defaults.complete(self.language.dialect, &spellings);
         let mut table = TableRef::lasting(name, kind);
         let is_variable = table.has_prefix("@") && self.language.has(Capability::TableVariables);
         if is_variable {
@@ -214,6 +213,7 @@ impl Planner<'_, '_> {
         } else if kind == EndpointKind::TempTable || (table.has_prefix("#") && !table.has_prefix("##")) {
             table.home = self.session.temporary_home(&table.name);
         }
+        self.note_logged_table(&mut table, &spellings);
         TableMention { table, bytes: self.source.bytes_of(parts) }
     }
 

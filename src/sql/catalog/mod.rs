@@ -4,6 +4,7 @@ mod columns;
 mod csv;
 mod definition;
 mod index;
+mod ledger;
 mod listing;
 mod record;
 mod timeline;
@@ -18,6 +19,7 @@ pub(super) use timeline::{OrderProblem, ScriptPosition, TableVersion, Timeline, 
 pub(super) use view::{CatalogView, Catalogs, Container};
 
 pub(crate) use self::csv::{CsvError, is_csv, read_csv};
+pub(crate) use self::ledger::{Answers, Changes, Ledger, Questions};
 use super::Engine;
 use super::name::{Name, table_key};
 use crate::registry::{Basis, Spelling};

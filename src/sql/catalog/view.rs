@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::record::{AlteredTable, Lookup, Matching};
 use super::{
-    Alteration, Catalog, ColumnConflict, Definition, DefinitionInput, NameIndex, OrderProblem, OwnTable,
+    Alteration, Catalog, Changes, Questions, ColumnConflict, Definition, DefinitionInput, NameIndex, OrderProblem, OwnTable,
     Referent, SCHEMA_AND_TABLE, ScriptRecord, TableVersion, Timelines,
 };
 use crate::model::Digest;
@@ -35,7 +35,7 @@ pub(in crate::sql) struct Container {
 
 impl Container {
     /// Each way to name something that holds the table.
-    fn all_around(table: &[Arc<str>]) -> [Self; 3] {
+    pub(super) fn all_around(table: &[Arc<str>]) -> [Self; 3] {
         let schema = table.iter().nth_back(1);
         let catalog = table.iter().nth_back(2);
         [(catalog, schema), (None, schema), (catalog, None)]
@@ -103,6 +103,48 @@ impl<'c> CatalogView<'c> {
 
     pub(in crate::sql) fn into_record(self) -> ScriptRecord {
         ScriptRecord { created: self.created.into_entries(), ..self.record }
+    }
+
+    /// The next query of a log meets other versions of the tables.
+    pub(in crate::sql) fn look_in(&mut self, catalogs: Catalogs<'c>) {
+        self.catalogs = catalogs;
+    }
+
+    /// The [digest](Self::digest) of what was looked up since the last call.
+    pub(in crate::sql) fn take_digest(&mut self) -> Option<Digest> {
+        let digest = self.digest();
+        self.answers.clear();
+        self.routine_answers.clear();
+        digest
+    }
+
+    pub(in crate::sql) fn into_questions(self) -> Questions {
+        let created = self.created.entries().map(|(key, _)| key);
+        let changed = created.chain(&self.dropped).chain(self.record.altered.iter().map(|table| &table.key));
+        Questions {
+            changed: changed.filter_map(|key| key.last().cloned()).collect(),
+            drops_containers: !self.dropped_containers.is_empty(),
+            defines_routines: !self.record.routines.routines.is_empty(),
+            routines: self.record.routines.asked_names(),
+            tables: self.record.lookups.into_keys().collect(),
+        }
+    }
+
+    pub(in crate::sql) fn into_changes(self) -> Changes {
+        let mut changes = Changes::default();
+        for (key, definition) in &self.altered {
+            if !self.is_dropped(key) && self.created.exact(key).is_none() {
+                changes.define(key.clone(), Arc::clone(definition), false);
+            }
+        }
+        for (key, own) in self.created.into_entries() {
+            changes.define(key, own.definition, own.is_conditional);
+        }
+        for routine in self.record.routines.routines {
+            changes.define_routine(routine);
+        }
+        changes.drop_all(Vec::from_iter(self.dropped), Vec::from_iter(self.dropped_containers));
+        changes
     }
 
     /// Takes in another reading of the same template. A table that differs between the two has unknown columns.
@@ -325,7 +367,7 @@ impl<'c> CatalogView<'c> {
 }
 
 /// Stored ids rest on this exact text.
-fn digest_entry(key: &TableKey, found: &Definition) -> String {
+pub(super) fn digest_entry(key: &TableKey, found: &Definition) -> String {
     fn spellings<'n>(names: impl IntoIterator<Item = &'n Name>) -> Vec<(&'n str, bool)> {
         names.into_iter().map(|name| (&*name.text, name.quoted)).collect()
     }

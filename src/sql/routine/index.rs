@@ -52,6 +52,11 @@ impl RoutineRecord {
         self.asked.iter_mut().zip(other.asked).for_each(|(own, others)| own.extend(others));
     }
 
+    /// In order.
+    pub(in crate::sql) fn asked_names(&self) -> Vec<String> {
+        BTreeSet::from_iter(self.asked.iter().flatten()).into_iter().cloned().collect()
+    }
+
     pub(in crate::sql) fn asks_for_rows(&self, index: &RoutineIndex) -> bool {
         self.asked[Purpose::Rows as usize].iter().any(|name| index.by_last_part.contains_key(name))
     }

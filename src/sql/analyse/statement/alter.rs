@@ -104,7 +104,8 @@ impl Planner<'_, '_> {
             parts = [&old_parts[..kept], &parts].concat();
         }
         let before = self.named_table(old);
-        let kind = if before.table.is_lasting() { EndpointKind::Relation } else { EndpointKind::TempTable };
+        let lasts = before.table.is_lasting() || self.is_logged_staging(&before.table);
+        let kind = if lasts { EndpointKind::Relation } else { EndpointKind::TempTable };
         let renamed = self.new_table(&parts, kind);
         let rows = self.whole_table(before.clone());
         self.session.forget(&before.table);
@@ -148,7 +149,9 @@ impl Planner<'_, '_> {
     }
 
     pub(super) fn drop_table(&mut self, name: &ObjectName) {
+        self.set_dropping(true);
         let table = self.named_table(name).table;
+        self.set_dropping(false);
         self.session.forget(&table);
         // Scripts drop `#t` before they make it, in case it is left from an earlier run. That is no write.
         if table.definition.is_some() || !table.has_prefix("#") {
