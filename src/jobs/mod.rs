@@ -39,7 +39,10 @@ pub use answers::{Compare, Export, LoadGraph, Loaded};
 pub use error::{Error, ErrorKind};
 pub use generate::{Generate, GenerateSummary};
 #[cfg(feature = "sql")]
-pub use import::{CauseRecord, ImportDbt, ImportDbtSummary, ImportSql, ImportSqlSummary};
+pub use import::{
+    CauseRecord, ImportDbt, ImportDbtSummary, ImportQueries, ImportQueriesSummary, ImportSql,
+    ImportSqlSummary,
+};
 pub use import::{DirectoryChanges, EventCoverage, ImportOpenLineage, ImportOpenLineageSummary};
 pub use inputs::Inputs;
 pub use merge::{Merge, MergeSummary};

@@ -36,7 +36,14 @@ pub(super) struct Emitter<'e, 'a> {
 impl<'e, 'a> Emitter<'e, 'a> {
     pub(super) fn new(builder: Builder<'a>, engine: &'e Engine, exact_text: Option<&str>) -> Self {
         let line_feeds = exact_text.map(|text| memchr::memchr_iter(b'\n', text.as_bytes()).collect());
-        Self { builder, engine, line_feeds, statements: Vec::new(), statement_bytes: None, states_kinds: true }
+        Self {
+            builder,
+            engine,
+            line_feeds,
+            statements: Vec::new(),
+            statement_bytes: None,
+            states_kinds: true,
+        }
     }
 
     /// Makes each lasting table a RELATION, so that one which becomes a view cannot make a merge fail.

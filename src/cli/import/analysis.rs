@@ -1,4 +1,4 @@
-//! The flags that `import sql` and `import dbt` share.
+//! The flags that the imports of SQL, dbt and queries share.
 
 use std::path::PathBuf;
 

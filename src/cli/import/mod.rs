@@ -7,6 +7,8 @@ mod coverage;
 mod dbt;
 mod openlineage;
 #[cfg(feature = "sql")]
+mod queries;
+#[cfg(feature = "sql")]
 mod sql;
 
 use anyhow::Result;
@@ -22,6 +24,8 @@ pub(super) enum Arguments {
     Sql(Box<sql::Arguments>),
     #[cfg(feature = "sql")]
     Dbt(dbt::Arguments),
+    #[cfg(feature = "sql")]
+    Queries(Box<queries::Arguments>),
 }
 
 pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
@@ -31,5 +35,7 @@ pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
         Arguments::Sql(arguments) => sql::run(*arguments, global),
         #[cfg(feature = "sql")]
         Arguments::Dbt(arguments) => dbt::run(arguments, global),
+        #[cfg(feature = "sql")]
+        Arguments::Queries(arguments) => queries::run(*arguments, global),
     }
 }

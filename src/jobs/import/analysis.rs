@@ -17,7 +17,7 @@ use crate::import::listing::Listing;
 use crate::import::{Change, Retirement};
 use crate::jobs::error::Result;
 use crate::jobs::reporter::{Checked, Excerpts, Reporter};
-use crate::jobs::{CatalogChange, Excerpt, FindingRecord};
+use crate::jobs::{Excerpt, FindingRecord};
 use crate::model::{Digest, Index};
 use crate::parallel::{self, phase};
 use crate::sql::{
@@ -216,20 +216,7 @@ impl Analysis<'_> {
             let listing = Listing { importer: self.file_prefix, namespace };
             let name = listing.file_name();
             let new = if at == 0 { listing.bytes(self.engine, self.catalog) } else { None };
-            match (destination.read(&name)?, new) {
-                (old, Some(new)) if old.as_ref() != Some(&new) => {
-                    let change = if old.is_some() { CatalogChange::Replaced } else { CatalogChange::Added };
-                    planned.catalogs.push(PlannedCatalog { name, change, content: Some(new) });
-                }
-                (Some(_), None) => {
-                    planned.catalogs.push(PlannedCatalog {
-                        name,
-                        change: CatalogChange::Retired,
-                        content: None,
-                    });
-                }
-                _ => {}
-            }
+            planned.catalogs.extend(PlannedCatalog::of(destination, name, new)?);
         }
         Ok(())
     }

@@ -50,7 +50,7 @@ pub(super) struct PlannedChanges {
     /// The documents that list catalogs. They are in no count.
     pub catalogs: Vec<PlannedCatalog>,
     /// The name and the new content of a file that is no document, and changes together with them.
-    pub companion: Option<(&'static str, Vec<u8>)>,
+    pub companion: Option<(String, Vec<u8>)>,
 }
 
 pub(super) struct PlannedCatalog {
@@ -58,6 +58,24 @@ pub(super) struct PlannedCatalog {
     pub change: CatalogChange,
     /// A retired one has none.
     pub content: Option<Vec<u8>>,
+}
+
+#[cfg(feature = "sql")]
+impl PlannedCatalog {
+    /// `None` if the directory has this content under the name, or neither has any.
+    pub(super) fn of(
+        destination: &Destination<'_>,
+        name: String,
+        content: Option<Vec<u8>>,
+    ) -> Result<Option<Self>> {
+        let change = match (destination.read(&name)?, &content) {
+            (old, new) if old == *new => return Ok(None),
+            (None, _) => CatalogChange::Added,
+            (Some(_), Some(_)) => CatalogChange::Replaced,
+            (Some(_), None) => CatalogChange::Retired,
+        };
+        Ok(Some(Self { name, change, content }))
+    }
 }
 
 /// The lineage of a stored document.
@@ -191,7 +209,7 @@ impl<'d> Destination<'d> {
         let lineage_changed = staged.iter().filter(|name| self.has_new_lineage(name)).count() as u64;
         if let Some((name, content)) = &planned.companion {
             self.stage_bytes(name, content)?;
-            staged.push((*name).to_owned());
+            staged.push(name.clone());
         }
         let mut retired: Vec<_> = planned.retired.iter().map(|(name, _)| name.clone()).collect();
         for PlannedCatalog { name, content, .. } in &planned.catalogs {

@@ -10,6 +10,8 @@ mod destination;
 mod lineage_hash;
 mod openlineage;
 #[cfg(feature = "sql")]
+mod queries;
+#[cfg(feature = "sql")]
 mod query_files;
 #[cfg(feature = "sql")]
 mod sql;
@@ -24,5 +26,7 @@ pub use analysis::CauseRecord;
 pub use dbt::{ImportDbt, ImportDbtSummary};
 pub use destination::DirectoryChanges;
 pub use openlineage::{EventCoverage, ImportOpenLineage, ImportOpenLineageSummary};
+#[cfg(feature = "sql")]
+pub use queries::{ImportQueries, ImportQueriesSummary};
 #[cfg(feature = "sql")]
 pub use sql::{ImportSql, ImportSqlSummary};

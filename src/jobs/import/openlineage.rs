@@ -132,7 +132,7 @@ impl ImportOpenLineage {
             written: update.written,
             unchanged: update.unchanged.len() as u64,
             retired: update.retired.into_iter().collect(),
-            companion: have_runs_changed.then_some((RUNS_FILE, update.runs_file)),
+            companion: have_runs_changed.then_some((RUNS_FILE.to_owned(), update.runs_file)),
         };
         let changes = destination.commit(&planned, &mut reporter)?;
         let coverage = self.counts_coverage.then(|| self.coverage()).transpose()?;

@@ -122,7 +122,8 @@ impl ImportSql {
         self.inputs.ensure_usable()?;
         let exclusions = Exclusions::new(&self.excluded)?;
         let mut reporter = Reporter::new(sink);
-        let catalog = phase("read catalog", || self.load_catalog(&mut reporter))?;
+        let catalog =
+            phase("read catalog", || load_catalog(&self.importer, &self.catalog_files, &mut reporter))?;
         let destination = Destination::open(&self.output)?;
         let found =
             phase("read files", || SqlFiles::read(&self.inputs, &self.naming, exclusions, &mut reporter))?;
@@ -164,27 +165,29 @@ impl ImportSql {
         }
         Ok(())
     }
+}
 
-    fn load_catalog(&self, reporter: &mut Reporter<'_>) -> Result<Catalog> {
-        let mut builder = self.importer.catalog_builder().map_err(Error::input)?;
-        for found in self.catalog_files.iter().flat_map(|argument| found_in_catalog(argument)) {
-            match found {
-                Found::Other => {}
-                Found::Problem(path, finding) => return Err(unusable_catalog(&path, finding.message)),
-                Found::File { path, .. } | Found::Stream(path) => {
-                    add_catalog_file(&mut builder, path, reporter)?
-                }
-            }
+pub(super) fn load_catalog(
+    importer: &SqlImporter,
+    files: &[PathBuf],
+    reporter: &mut Reporter<'_>,
+) -> Result<Catalog> {
+    let mut builder = importer.catalog_builder().map_err(Error::input)?;
+    for found in files.iter().flat_map(|argument| found_in_catalog(argument)) {
+        match found {
+            Found::Other => {}
+            Found::Problem(path, finding) => return Err(unusable_catalog(&path, finding.message)),
+            Found::File { path, .. } | Found::Stream(path) => add_catalog_file(&mut builder, path, reporter)?,
         }
-        let (catalog, verdicts) = builder.finish();
-        for (path, verdict) in verdicts {
-            reporter.add(Checked::new(Origin::file(&path), verdict))?;
-        }
-        if catalog.is_empty() && (self.importer.has_catalog() || !self.catalog_files.is_empty()) {
-            return Err(Error::input(SqlImportError::EmptyCatalog));
-        }
-        Ok(catalog)
     }
+    let (catalog, verdicts) = builder.finish();
+    for (path, verdict) in verdicts {
+        reporter.add(Checked::new(Origin::file(&path), verdict))?;
+    }
+    if catalog.is_empty() && (importer.has_catalog() || !files.is_empty()) {
+        return Err(Error::input(SqlImportError::EmptyCatalog));
+    }
+    Ok(catalog)
 }
 
 /// Where many files have one name, it must be their folders that name the tables.

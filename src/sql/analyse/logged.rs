@@ -18,7 +18,8 @@ pub(in crate::sql) fn has_suffix(name: &str, suffix: &str) -> bool {
 }
 
 fn is_staging(name: &[Name]) -> bool {
-    name.last().is_some_and(|last| has_suffix(&last.key, STAGING_SUFFIX) || has_suffix(&last.key, BACKUP_SUFFIX))
+    name.last()
+        .is_some_and(|last| has_suffix(&last.key, STAGING_SUFFIX) || has_suffix(&last.key, BACKUP_SUFFIX))
 }
 
 impl Planner<'_, '_> {
@@ -66,13 +67,15 @@ impl Planner<'_, '_> {
             return;
         };
         if !is_dropping {
-            let message = format!("The table {} {what}, so what passes through it is missing.", Quoted(&last.text));
+            let message =
+                format!("The table {} {what}, so what passes through it is missing.", Quoted(&last.text));
             self.plan.notes.add(DiagnosticCode::Unsupported, None, message);
         }
     }
 
     fn is_named_as_temporary(&self, table: &TableRef, written: &[Spelling<'_>]) -> bool {
-        let in_own_schema = matches!(written, [.., schema, _] if self.language.is_temporary_schema(schema.text));
+        let in_own_schema =
+            matches!(written, [.., schema, _] if self.language.is_temporary_schema(schema.text));
         in_own_schema || is_staging(&table.name) || (table.has_prefix("#") && !table.has_prefix("##"))
     }
 }

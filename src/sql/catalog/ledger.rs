@@ -8,8 +8,8 @@ use foldhash::HashMap;
 use super::record::{Lookup, Matching};
 use super::view::digest_entry;
 use super::{
-    Catalog, Container, Definition, NameIndex, Referent, SCHEMA_AND_TABLE, ScriptPosition, TableVersion, Timeline,
-    Timelines,
+    Catalog, Container, Definition, NameIndex, Referent, SCHEMA_AND_TABLE, ScriptPosition, TableVersion,
+    Timeline, Timelines,
 };
 use crate::model::Id;
 use crate::sql::name::{TableKey, table_key};
@@ -63,9 +63,15 @@ pub(crate) struct Questions {
     pub(super) changed: Vec<Arc<str>>,
     pub(super) drops_containers: bool,
     pub(super) defines_routines: bool,
+    pub(super) routines_with_tables: Vec<String>,
 }
 
 impl Questions {
+    /// The last parts of the names of the routines that it defines, and that do more than compute a value.
+    pub(crate) fn routines_with_tables(&self) -> &[String] {
+        &self.routines_with_tables
+    }
+
     pub(crate) fn may_define(&self) -> bool {
         !self.changed.is_empty() || self.drops_containers || self.defines_routines
     }
@@ -83,9 +89,9 @@ impl Answers {
     pub(in crate::sql) const SCRIPT: usize = 1;
 
     /// Equal hashes give equal analyses.
-    pub(crate) fn hashes(&self) -> Vec<Id> {
+    pub(crate) fn hashes(&self) -> Vec<[u8; 16]> {
         let of_tables = self.tables.iter().map(|table| table.hash);
-        of_tables.chain(self.routines.iter().map(|routine| routine.hash)).collect()
+        of_tables.chain(self.routines.iter().map(|routine| routine.hash)).map(|hash| hash.0).collect()
     }
 
     /// As if one earlier script had defined it all.
@@ -132,7 +138,8 @@ impl Ledger {
     /// Whether `answers`, which were given at `clock`, would surely be given again.
     pub(crate) fn still_gives(&self, questions: &Questions, answers: &Answers, clock: u64) -> bool {
         let asked = questions.tables.iter().filter_map(|lookup| lookup.key.last()).map(|last| &**last);
-        let given = answers.tables.iter().filter_map(|table| table.content.name.last()).map(|last| &*last.key);
+        let given =
+            answers.tables.iter().filter_map(|table| table.content.name.last()).map(|last| &*last.key);
         let mut names = asked.chain(given).chain(questions.routines.iter().map(String::as_str));
         clock == self.clock || names.all(|name| self.changed_at.get(name).is_none_or(|&at| at <= clock))
     }
@@ -157,7 +164,12 @@ impl Ledger {
     }
 
     /// Makes those of a script's changes that are due to its last query, and names what is different now.
-    pub(crate) fn apply(&mut self, changes: &Changes, last_query: &Questions, given: &Catalog) -> Vec<TableKey> {
+    pub(crate) fn apply(
+        &mut self,
+        changes: &Changes,
+        last_query: &Questions,
+        given: &Catalog,
+    ) -> Vec<TableKey> {
         let is_due = |key: &TableKey| key.last().is_some_and(|last| last_query.changed.contains(last));
         let is_defined = |key: &TableKey| changes.defined.iter().any(|(defined, ..)| defined == key);
         let mut gone: Vec<TableKey> = changes.dropped.iter().filter(|key| is_due(key)).cloned().collect();

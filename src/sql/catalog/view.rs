@@ -8,8 +8,8 @@ use serde_json::json;
 
 use super::record::{AlteredTable, Lookup, Matching};
 use super::{
-    Alteration, Catalog, Changes, Questions, ColumnConflict, Definition, DefinitionInput, NameIndex, OrderProblem, OwnTable,
-    Referent, SCHEMA_AND_TABLE, ScriptRecord, TableVersion, Timelines,
+    Alteration, Catalog, Changes, ColumnConflict, Definition, DefinitionInput, NameIndex, OrderProblem,
+    OwnTable, Questions, Referent, SCHEMA_AND_TABLE, ScriptRecord, TableVersion, Timelines,
 };
 use crate::model::Digest;
 use crate::registry::Basis;
@@ -121,7 +121,11 @@ impl<'c> CatalogView<'c> {
     pub(in crate::sql) fn into_questions(self) -> Questions {
         let created = self.created.entries().map(|(key, _)| key);
         let changed = created.chain(&self.dropped).chain(self.record.altered.iter().map(|table| &table.key));
+        let with_tables = self.record.routines.routines.iter().filter(|routine| !routine.is_plain());
         Questions {
+            routines_with_tables: with_tables
+                .filter_map(|routine| routine.signature.name.last().cloned())
+                .collect(),
             changed: changed.filter_map(|key| key.last().cloned()).collect(),
             drops_containers: !self.dropped_containers.is_empty(),
             defines_routines: !self.record.routines.routines.is_empty(),

@@ -11,7 +11,9 @@ use crate::json::Value;
 use crate::model::builder::Builder;
 use crate::model::{Context, Digest, Unit};
 use crate::names::dotted::Part;
-use crate::registry::{Coverage, EndpointKind, Operator, SegmentRole, Spelling, StatementKind, UnitKind, WriteMode};
+use crate::registry::{
+    Coverage, EndpointKind, Operator, SegmentRole, Spelling, StatementKind, UnitKind, WriteMode,
+};
 use crate::sql::analyse::{AnalysisPass, BACKUP_SUFFIX, has_suffix};
 use crate::sql::catalog::{Answers, Catalog, CatalogView, Catalogs, Changes, Questions};
 use crate::sql::emit::Emitter;
@@ -130,10 +132,12 @@ impl Engine {
     pub(crate) fn logged_defaults(&self, database: Option<&str>, schema: Option<&str>) -> Defaults {
         let dialect = self.language.dialect;
         let spelt = |role, name: &str| {
-            let is_plain = dialect.key(role, Spelling::bare(name)) == dialect.key(role, Spelling::quoted(name));
+            let is_plain =
+                dialect.key(role, Spelling::bare(name)) == dialect.key(role, Spelling::quoted(name));
             if is_plain { name.to_owned() } else { format!("\"{name}\"") }
         };
-        let is_schema = !dialect.profile.contains(&SegmentRole::Catalog) && !["oracle", "db2"].contains(&dialect.name);
+        let is_schema =
+            !dialect.profile.contains(&SegmentRole::Catalog) && !["oracle", "db2"].contains(&dialect.name);
         Defaults {
             catalog: database.filter(|_| !is_schema).map(|name| spelt(SegmentRole::Catalog, name)),
             schema: schema.or(database.filter(|_| is_schema)).map(|name| spelt(SegmentRole::Schema, name)),
@@ -161,7 +165,9 @@ impl Engine {
 
     /// What the queries do to lasting tables and to routines.
     pub(crate) fn logged_changes(&self, queries: &[LoggedQuery<'_>], given: &Catalog) -> Changes {
-        self.walk_logged(queries, given, AnalysisPass::DefinitionsOnly, |walked| walked.session.catalog.into_changes())
+        self.walk_logged(queries, given, AnalysisPass::DefinitionsOnly, |walked| {
+            walked.session.catalog.into_changes()
+        })
     }
 
     pub(crate) fn logged_unit(&self, queries: &[LoggedQuery<'_>], given: &Catalog) -> LoggedUnit {
@@ -179,7 +185,8 @@ impl Engine {
         let projects: Vec<_> = queries.iter().map(|query| query.answers.as_project()).collect();
         let nothing = Answers::default().as_project();
         let start = Catalogs { given, derived: &nothing.0, routines: &nothing.1 };
-        let mut session = Session::new(self.language, CatalogView::new(start, Answers::SCRIPT), NameDefaults::default());
+        let mut session =
+            Session::new(self.language, CatalogView::new(start, Answers::SCRIPT), NameDefaults::default());
         session.log = Some(LogNotes::default());
         let mut walk = ScriptWalk {
             text: "",
@@ -209,12 +216,14 @@ impl Engine {
             let first_statement = walk.statements.len();
             walk.follow_logged(query, Catalogs { given, derived, routines });
             for statement in &mut walk.statements[first_statement..] {
-                statement.relocate(&mut |bytes| ByteRange { start: bytes.start + start, end: bytes.end + start });
+                statement
+                    .relocate(&mut |bytes| ByteRange { start: bytes.start + start, end: bytes.end + start });
             }
             grounds.extend(walk.session.catalog.take_digest().map(|digest| format!("{at} tables {digest}")));
             if *query.defaults != defaults || !defaults.later_schemas.is_empty() {
                 let Defaults { catalog, schema, later_schemas } = query.defaults;
-                grounds.push(format!("{at} defaults {}", serde_json::json!([catalog, schema, later_schemas])));
+                grounds
+                    .push(format!("{at} defaults {}", serde_json::json!([catalog, schema, later_schemas])));
             }
             grounds.extend(query.doubted.iter().map(|name| format!("{at} doubts {name}")));
         }
@@ -222,7 +231,10 @@ impl Engine {
         grounds.extend(starts.iter().skip(1).map(|start| format!("cut {start}")));
         let catalog_digest = (!grounds.is_empty()).then(|| Digest::of(grounds.join("\n").as_bytes()));
         let ScriptWalk { session, statements, repeats, .. } = walk;
-        then(Walked { unit: LoggedUnit { text, statements, repeats, defaults, catalog_digest, starts }, session })
+        then(Walked {
+            unit: LoggedUnit { text, statements, repeats, defaults, catalog_digest, starts },
+            session,
+        })
     }
 
     /// `seen` is the first and the last time, as text.
@@ -249,7 +261,11 @@ impl Engine {
         if let Some([first, last]) = seen {
             let Unit { id, context, .. } = *builder.get::<Unit>(Builder::UNIT);
             let id = id.unwrap_or_default().to_string();
-            let members = [("first", Value::String(first)), ("last", Value::String(last)), ("unit", Value::String(&id))];
+            let members = [
+                ("first", Value::String(first)),
+                ("last", Value::String(last)),
+                ("unit", Value::String(&id)),
+            ];
             builder.annotation(context, SEEN_ANNOTATION, Value::Object(&members));
         }
         let mut emitter = Emitter::new(builder, self, Some(&unit.text)).without_kinds();
@@ -272,7 +288,9 @@ impl<'t, 'c> ScriptWalk<'t, 'c> {
             log.doubted = query.doubted.to_vec();
         }
         let stack_needed = STACK_BYTES.min((query.text.len() + 1024).saturating_mul(STACK_PER_TEXT_BYTE));
-        stacker::maybe_grow(stack_needed, STACK_BYTES, || script::statements(query.text, self.language, self));
+        stacker::maybe_grow(stack_needed, STACK_BYTES, || {
+            script::statements(query.text, self.language, self)
+        });
         let routines = std::mem::replace(&mut self.session.routines, self.session.catalog.routines());
         self.session.catalog.add_routines(routines);
     }
@@ -287,7 +305,8 @@ impl Effects {
         };
         let scans = plan.nodes.iter().filter(|node| node.op == Operator::Scan);
         let read: Vec<_> = scans.filter_map(|node| outer_name(&node.table.as_ref()?.table)).collect();
-        let written: Vec<_> = plan.writes.iter().filter_map(|(table, mode)| Some((outer_name(table)?, *mode))).collect();
+        let written: Vec<_> =
+            plan.writes.iter().filter_map(|(table, mode)| Some((outer_name(table)?, *mode))).collect();
         if let [(to, WriteMode::Rename), (from, WriteMode::Drop)] = &written[..] {
             self.renamed.push((from.clone(), to.clone()));
         }
@@ -305,7 +324,8 @@ impl Effects {
 
 /// The old table is put aside, or dropped from there. The model's own name has the lineage.
 fn moves_backup(statement: &AnalysedStatement) -> bool {
-    let is_backup = |table: &TableRef| table.name.last().is_some_and(|last| has_suffix(&last.key, BACKUP_SUFFIX));
+    let is_backup =
+        |table: &TableRef| table.name.last().is_some_and(|last| has_suffix(&last.key, BACKUP_SUFFIX));
     let writes = &statement.plan.writes;
     match statement.kind {
         StatementKind::Alter => writes.iter().any(|(table, _)| is_backup(table)),
@@ -332,18 +352,16 @@ impl LoggedUnit {
     pub(crate) fn identity(&self) -> String {
         let Defaults { catalog, schema, .. } = &self.defaults;
         let digests = [Some(Digest::of(self.text.as_bytes())), self.catalog_digest];
-        serde_json::json!([digests.map(|digest| digest.map(|known| known.to_string())), catalog, schema]).to_string()
+        serde_json::json!([digests.map(|digest| digest.map(|known| known.to_string())), catalog, schema])
+            .to_string()
     }
 
     /// The last lasting table that it writes.
     pub(crate) fn target(&self) -> Option<&str> {
         let writes = self.statements.iter().flat_map(|statement| &statement.plan.writes);
-        let is_table = |table: &&TableRef| matches!(table.home, TableHome::Lasting(kind) if kind != EndpointKind::File);
+        let is_table =
+            |table: &&TableRef| matches!(table.home, TableHome::Lasting(kind) if kind != EndpointKind::File);
         writes.map(|(table, _)| table).rfind(is_table)?.name.last().map(|last| &*last.key)
-    }
-
-    pub(crate) fn text(&self) -> &str {
-        &self.text
     }
 
     pub(crate) fn counts(&self) -> StatementCounts {
@@ -354,12 +372,12 @@ impl LoggedUnit {
         Causes::of(&self.statements, &self.text)
     }
 
-    /// Their offsets are in [`Self::text`].
+    /// Their offsets are in its text.
     pub(crate) fn findings(&self) -> impl Iterator<Item = Finding> {
         self.statements.iter().flat_map(AnalysedStatement::gaps).map(|(_, finding)| finding)
     }
 
-    /// Where each query starts in [`Self::text`].
+    /// Where each query starts in its text.
     pub(crate) fn starts(&self) -> &[usize] {
         &self.starts
     }

@@ -91,13 +91,19 @@ impl Causes {
         known.scripts += new.scripts;
     }
 
-    /// The most costly first, each with the line and column of its example.
-    pub(crate) fn ranked(self, scripts: &[Script]) -> Vec<Cause> {
+    /// The most costly first.
+    pub(crate) fn ranked_unplaced(self) -> Vec<Cause> {
         let mut causes: Vec<Cause> = self.0.into_values().collect();
         causes.sort_by_key(|cause| {
             let loses_all = cause.diagnostic == DiagnosticCode::NotAnalysed;
             Reverse((cause.data_statements, loses_all, cause.statements))
         });
+        causes
+    }
+
+    /// The most costly first, each with the line and column of its example.
+    pub(crate) fn ranked(self, scripts: &[Script]) -> Vec<Cause> {
+        let mut causes = self.ranked_unplaced();
         for cause in &mut causes {
             let mut findings = Findings::new(1);
             findings.push(cause.example.clone());

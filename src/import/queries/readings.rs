@@ -1,0 +1,184 @@
+//! Numbers each query together with the defaults and the versions of tables that it meets.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use indexmap::IndexSet;
+
+use super::history::{Query, QueryId};
+use crate::sql::{Answers, Catalog, Changes, Defaults, Effects, Engine, Ledger, LoggedQuery, TableKey};
+
+/// An index into [`Readings::readings`]. Equal readings give equal analyses.
+pub(super) type ReadingId = usize;
+
+/// An index into [`Readings::placed`]. Those of the queries under their own defaults come first, by [`QueryId`].
+pub(super) type PlacedId = usize;
+
+/// An index into [`Readings::defaults`].
+pub(super) type DefaultsId = usize;
+
+/// A query under certain defaults.
+struct Placed {
+    query: QueryId,
+    defaults: DefaultsId,
+    effects: Effects,
+    /// The last reading, with the ledger's clock when it was last found to hold. One is for rows with no session.
+    latest: [Option<(ReadingId, u64)>; 2],
+}
+
+struct Reading {
+    placed: PlacedId,
+    answers: Answers,
+    doubted: Vec<Arc<str>>,
+}
+
+pub(super) struct Readings<'a> {
+    engine: &'a Engine,
+    given: &'a Catalog,
+    queries: &'a [Query],
+    pub ledger: Ledger,
+    defaults: IndexSet<Defaults, foldhash::fast::RandomState>,
+    placed: Vec<Placed>,
+    /// By the query and the defaults of its session.
+    in_sessions: HashMap<(QueryId, DefaultsId), PlacedId>,
+    by_defaults: HashMap<(QueryId, DefaultsId), PlacedId>,
+    readings: Vec<Reading>,
+    by_answers: HashMap<(PlacedId, Vec<[u8; 16]>, bool), ReadingId>,
+    changes: HashMap<Vec<ReadingId>, Changes>,
+    /// The last parts of the names of all temporary tables that belong to a session.
+    temporary_names: HashSet<Arc<str>>,
+}
+
+/// What the row says wins over what its session has set, and that over the options.
+pub(super) fn defaults_of(engine: &Engine, query: &Query, session: Option<&Defaults>) -> Defaults {
+    let own = engine.logged_defaults(query.database.as_deref(), query.schema.as_deref());
+    let options = Defaults {
+        catalog: engine.default_catalog.clone(),
+        schema: engine.default_schema.clone(),
+        ..Defaults::default()
+    };
+    let outer = session.cloned().unwrap_or(options);
+    Defaults {
+        catalog: own.catalog.or(outer.catalog),
+        later_schemas: if own.schema.is_none() { outer.later_schemas } else { Vec::new() },
+        schema: own.schema.or(outer.schema),
+    }
+}
+
+impl<'a> Readings<'a> {
+    /// `effects` are those of the queries in a session that has set no defaults.
+    pub(super) fn new(
+        engine: &'a Engine,
+        given: &'a Catalog,
+        queries: &'a [Query],
+        effects: Vec<Effects>,
+    ) -> Self {
+        let made = effects.iter().flat_map(|effects| &effects.made).filter(|table| !table.is_staging);
+        let temporary_names = made.filter_map(|table| table.name.last().cloned()).collect();
+        let mut readings = Self {
+            engine,
+            given,
+            queries,
+            ledger: Ledger::default(),
+            defaults: IndexSet::default(),
+            placed: Vec::new(),
+            in_sessions: HashMap::default(),
+            by_defaults: HashMap::default(),
+            readings: Vec::new(),
+            by_answers: HashMap::default(),
+            changes: HashMap::default(),
+            temporary_names,
+        };
+        for ((query, number), effects) in queries.iter().zip(0..).zip(effects) {
+            let defaults = readings.defaults.insert_full(defaults_of(engine, query, None)).0;
+            readings.add_placed(number, defaults, effects);
+        }
+        readings
+    }
+
+    fn add_placed(&mut self, query: QueryId, defaults: DefaultsId, effects: Effects) -> PlacedId {
+        self.by_defaults.insert((query, defaults), self.placed.len());
+        self.placed.push(Placed { query, defaults, effects, latest: [None; 2] });
+        self.placed.len() - 1
+    }
+
+    pub(super) fn place(&mut self, query: QueryId, session: Option<DefaultsId>) -> PlacedId {
+        let Some(session) = session else { return query as PlacedId };
+        if let Some(&known) = self.in_sessions.get(&(query, session)) {
+            return known;
+        }
+        let logged = &self.queries[query as usize];
+        let defaults = defaults_of(self.engine, logged, Some(&self.defaults[session]));
+        let defaults = self.defaults.insert_full(defaults).0;
+        let placed = self.by_defaults.get(&(query, defaults)).copied().unwrap_or_else(|| {
+            let effects = self.engine.effects(&logged.text, &self.defaults[defaults], self.given);
+            self.add_placed(query, defaults, effects)
+        });
+        self.in_sessions.insert((query, session), placed);
+        placed
+    }
+
+    pub(super) fn effects(&self, placed: PlacedId) -> &Effects {
+        &self.placed[placed].effects
+    }
+
+    pub(super) fn effects_of(&self, reading: ReadingId) -> &Effects {
+        self.effects(self.readings[reading].placed)
+    }
+
+    pub(super) fn query_of(&self, reading: ReadingId) -> QueryId {
+        self.placed[self.readings[reading].placed].query
+    }
+
+    /// The defaults that the query leaves, if it changes them.
+    pub(super) fn defaults_after(&mut self, placed: PlacedId) -> Option<DefaultsId> {
+        let after = self.placed[placed].effects.defaults.clone()?;
+        Some(self.defaults.insert_full(after).0)
+    }
+
+    /// The query as it is read at this point of the log.
+    pub(super) fn read(&mut self, id: PlacedId, has_session: bool) -> ReadingId {
+        let Placed { effects, latest, .. } = &mut self.placed[id];
+        let latest = &mut latest[usize::from(has_session)];
+        let holds = |&(reading, clock): &(ReadingId, u64)| {
+            self.ledger.still_gives(&effects.questions, &self.readings[reading].answers, clock)
+        };
+        let reading = latest.filter(holds).map(|(reading, _)| reading).unwrap_or_else(|| {
+            let answers = self.ledger.answer(&effects.questions, self.given);
+            let named = effects.named.iter().filter_map(|name| name.last());
+            let doubted: Vec<_> =
+                named.filter(|name| !has_session && self.temporary_names.contains(*name)).cloned().collect();
+            *self.by_answers.entry((id, answers.hashes(), doubted.is_empty())).or_insert_with(|| {
+                self.readings.push(Reading { placed: id, answers, doubted });
+                self.readings.len() - 1
+            })
+        });
+        *latest = Some((reading, self.ledger.clock()));
+        reading
+    }
+
+    pub(super) fn script(&self, steps: &[ReadingId]) -> Vec<LoggedQuery<'_>> {
+        let logged = |&step: &ReadingId| {
+            let Reading { placed, answers, doubted } = &self.readings[step];
+            let Placed { query, defaults, .. } = self.placed[*placed];
+            LoggedQuery {
+                text: &self.queries[query as usize].text,
+                defaults: &self.defaults[defaults],
+                answers,
+                doubted,
+            }
+        };
+        steps.iter().map(logged).collect()
+    }
+
+    /// Enters in the ledger what the last of the steps defines, and names what is different now.
+    pub(super) fn define(&mut self, steps: &[ReadingId]) -> Vec<TableKey> {
+        let Some(&last) = steps.last() else { return Vec::new() };
+        if !self.changes.contains_key(steps) {
+            let changes = self.engine.logged_changes(&self.script(steps), self.given);
+            self.changes.insert(steps.to_vec(), changes);
+        }
+        let questions = &self.placed[self.readings[last].placed].effects.questions;
+        self.ledger.apply(&self.changes[steps], questions, self.given)
+    }
+}
