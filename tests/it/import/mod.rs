@@ -11,6 +11,8 @@ mod event_sources;
 mod event_state;
 #[cfg(feature = "sql")]
 mod query_rows;
+#[cfg(feature = "sql")]
+mod query_sessions;
 mod readers;
 #[cfg(feature = "sql")]
 mod sql_blocks;

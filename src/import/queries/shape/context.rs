@@ -92,20 +92,30 @@ impl Frame {
             Keyword::From if before.keyword == Keyword::Distinct => {}
             Keyword::From if before.kind.ends_statement() => self.start(Mode::Query, Clause::From),
             Keyword::From | Keyword::Join if self.has_verb => self.clause = Clause::From,
-            Keyword::By if tokens.follows(at, &["group", "order", "sort", "cluster", "distribute", "siblings"]) => {
+            Keyword::By
+                if tokens.follows(at, &["group", "order", "sort", "cluster", "distribute", "siblings"]) =>
+            {
                 self.clause = Clause::Ordinals;
             }
             Keyword::Limit if tokens.kind(at + 1) == Kind::Number => self.clause = Clause::Other,
             Keyword::Dynamic if tokens.is(at, &["exec", "execute"]) => self.clause = Clause::Other,
-            Keyword::Pivot if tokens.kind(at + 1) != Kind::Open && !before.ends_operand() && !self.has_verb_of_query() => {
+            Keyword::Pivot
+                if tokens.kind(at + 1) != Kind::Open
+                    && !before.ends_operand()
+                    && !self.has_verb_of_query() =>
+            {
                 self.start(Mode::Query, pivot_clause(tokens, at));
             }
             Keyword::Define => self.start(Mode::Definition, Clause::Other),
             Keyword::Transfer if tokens.may_start_statement(at) && self.mode != Mode::Query => {
                 self.start(Mode::Transfer, Clause::Other);
             }
-            Keyword::Destination if tokens.follows(at, &["overwrite", "local"]) => self.mode = Mode::Definition,
-            Keyword::Begin if self.mode != Mode::Query => *self = Self { outer_items: self.outer_items, ..Self::default() },
+            Keyword::Destination if tokens.follows(at, &["overwrite", "local"]) => {
+                self.mode = Mode::Definition
+            }
+            Keyword::Begin if self.mode != Mode::Query => {
+                *self = Self { outer_items: self.outer_items, ..Self::default() }
+            }
             Keyword::Set if self.mode == Mode::Code => self.mode = Mode::Assignment,
             Keyword::Set if self.clause == Clause::From => self.clause = Clause::Other,
             _ => {}
@@ -138,7 +148,9 @@ impl Frame {
         let is_array = before.keyword == Keyword::Array;
         match (tokens.kind(at), self.clause) {
             (Kind::OpenBrace, _) => Clause::Braces,
-            (_, Clause::FileArguments { path }) if (is_array || !before.ends_operand()) && self.is_path(tokens, name, path) => {
+            (_, Clause::FileArguments { path })
+                if (is_array || !before.ends_operand()) && self.is_path(tokens, name, path) =>
+            {
                 Clause::Paths
             }
             (Kind::OpenSquare, _) if is_array || !before.ends_operand() => Clause::List,
@@ -151,9 +163,15 @@ impl Frame {
             _ if is_array || before.keyword == Keyword::In => Clause::List,
             _ if before.keyword == Keyword::Pivot => pivot_clause(tokens, name),
             (_, Clause::From) if tokens.is(name, &["nulls"]) => Clause::Unpivot,
-            (_, Clause::From) if tokens.is(name, &["xml"]) && tokens.follows(name, &["pivot"]) => Clause::Pivot,
-            _ if before.keyword == Keyword::On && tokens.before(name).keyword == Keyword::Distinct => Clause::Ordinals,
-            (_, Clause::Ordinals) if starts_item || tokens.is(name, &["by", "cube", "rollup", "sets"]) => Clause::Ordinals,
+            (_, Clause::From) if tokens.is(name, &["xml"]) && tokens.follows(name, &["pivot"]) => {
+                Clause::Pivot
+            }
+            _ if before.keyword == Keyword::On && tokens.before(name).keyword == Keyword::Distinct => {
+                Clause::Ordinals
+            }
+            (_, Clause::Ordinals) if starts_item || tokens.is(name, &["by", "cube", "rollup", "sets"]) => {
+                Clause::Ordinals
+            }
             _ if before.kind != Kind::Word || before.keyword != Keyword::None => Clause::Other,
             _ if tokens.is(name, &["named_struct"]) => Clause::Pairs,
             _ if may_name_table(tokens, name, self.clause) => {

@@ -88,8 +88,9 @@ pub(super) fn plan(tokens: Tokens<'_>, rules: &Rules) -> Vec<(usize, String)> {
 /// Where the expressions start that the word at `at` runs, or takes as a name.
 fn roots_after(tokens: Tokens<'_>, at: usize) -> [Option<usize>; 2] {
     // `sys.sp_executesql` has no keyword, as it follows a dot.
-    let is_candidate = matches!(tokens.get(at).keyword, Keyword::Dynamic | Keyword::Table | Keyword::Transfer)
-        || tokens.kind(at + 1) != Kind::Dot && tokens.before(at).kind == Kind::Dot;
+    let is_candidate =
+        matches!(tokens.get(at).keyword, Keyword::Dynamic | Keyword::Table | Keyword::Transfer)
+            || tokens.kind(at + 1) != Kind::Dot && tokens.before(at).kind == Kind::Dot;
     if !is_candidate {
         return [None; 2];
     }
@@ -174,7 +175,8 @@ impl Planner<'_> {
                     Source::Expression(at) => self.fold(at, false),
                     Source::Variable(name) => {
                         let all = assignments.get_or_insert_with(|| self::assignments(self.tokens));
-                        self.pending.extend(all.get(&name).into_iter().flatten().copied().map(Source::Expression));
+                        self.pending
+                            .extend(all.get(&name).into_iter().flatten().copied().map(Source::Expression));
                     }
                 }
             }
@@ -207,7 +209,11 @@ impl Planner<'_> {
             self.values.extend(parts.iter().filter_map(|part| Some((part.token?, None))));
             return;
         }
-        let folded = if is_plain_name(&joined) { Ok(joined.clone()) } else { self.rules.fold_inner(&joined, parts.len() > 1) };
+        let folded = if is_plain_name(&joined) {
+            Ok(joined.clone())
+        } else {
+            self.rules.fold_inner(&joined, parts.len() > 1)
+        };
         let mut folded = folded.unwrap_or_else(|_| {
             self.has_failed = true;
             String::new()
@@ -266,7 +272,9 @@ impl Planner<'_> {
         }
         parts.push(match tokens.kind(at) {
             Kind::String => Part { text: self.value(at), token: Some(at), ..Part::default() },
-            Kind::Word => Part { source: Some(Source::Variable(variable_name(tokens.written(at)))), ..Part::default() },
+            Kind::Word => {
+                Part { source: Some(Source::Variable(variable_name(tokens.written(at)))), ..Part::default() }
+            }
             _ => Part::default(),
         });
         let mut end = at + 1;
@@ -288,7 +296,11 @@ impl Planner<'_> {
             if self.tokens.kind(at) == Kind::Comma {
                 starts.push(at + 1);
             }
-            at = if self.tokens.kind(at).opens() { self.closers.get(&at).map_or(close, |end| end + 1) } else { at + 1 };
+            at = if self.tokens.kind(at).opens() {
+                self.closers.get(&at).map_or(close, |end| end + 1)
+            } else {
+                at + 1
+            };
         }
         starts
     }
@@ -323,7 +335,8 @@ impl Planner<'_> {
         let mut written = Vec::new();
         self.expression(pattern, &mut written, depth);
         // With a pattern from elsewhere, it is not known which of the values are names.
-        self.has_failed |= !values.is_empty() && written.iter().any(|part| part.token.is_none() && part.text.is_empty());
+        self.has_failed |=
+            !values.is_empty() && written.iter().any(|part| part.token.is_none() && part.text.is_empty());
         let mut next_value = 0;
         for part in written {
             let token = part.token;
@@ -333,7 +346,8 @@ impl Planner<'_> {
             }
             let mut rest = part.text.as_str();
             while let Some((before, placeholder)) = first_placeholder(rest) {
-                let position = placeholder[1..].split_once('$').and_then(|(digits, _)| digits.parse::<usize>().ok());
+                let position =
+                    placeholder[1..].split_once('$').and_then(|(digits, _)| digits.parse::<usize>().ok());
                 next_value = position.map_or(next_value, |position| position.saturating_sub(1));
                 let value = values.get(next_value).filter(|_| !placeholder.ends_with(['L', 'T']));
                 next_value = next_value.saturating_add(1);
@@ -352,7 +366,8 @@ fn first_placeholder(pattern: &str) -> Option<(&str, &str)> {
     let mut from = 0;
     loop {
         let start = from + pattern[from..].find('%')?;
-        let letter = pattern[start + 1..].trim_start_matches(|each: char| each.is_ascii_digit() || each == '$');
+        let letter =
+            pattern[start + 1..].trim_start_matches(|each: char| each.is_ascii_digit() || each == '$');
         if letter.starts_with(|each: char| each.is_ascii_alphabetic()) {
             return Some((&pattern[..start], &pattern[start..=pattern.len() - letter.len()]));
         }

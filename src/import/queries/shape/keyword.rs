@@ -179,5 +179,9 @@ pub(super) fn keyword_at(text: &[u8], start: usize, end: usize) -> Keyword {
     let index = usize::from(TABLE.slots[slot(print, TABLE.multiplier)]);
     let (word, keyword) = WORDS[index];
     let found = if TABLE.prints[index] == print { keyword } else { Keyword::None };
-    if word.len() >= 8 && !word.as_bytes().eq_ignore_ascii_case(&text[start..end]) { Keyword::None } else { found }
+    if word.len() >= 8 && !word.as_bytes().eq_ignore_ascii_case(&text[start..end]) {
+        Keyword::None
+    } else {
+        found
+    }
 }

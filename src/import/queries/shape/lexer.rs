@@ -13,8 +13,8 @@ const NUMBER_SUFFIXES: [&str; 7] = ["", "bd", "d", "f", "l", "s", "y"];
 
 /// The first words of the statements that may follow a `COPY … FROM STDIN` whose rows are not in the text.
 const VERBS: [&str; 15] = [
-    "alter", "analyze", "begin", "call", "commit", "copy", "create", "delete", "drop", "insert", "merge", "select",
-    "truncate", "update", "with",
+    "alter", "analyze", "begin", "call", "commit", "copy", "create", "delete", "drop", "insert", "merge",
+    "select", "truncate", "update", "with",
 ];
 
 static IN_WORD: [bool; 256] = {
@@ -163,14 +163,23 @@ impl Lexer<'_> {
         let word = &self.text[start..end];
         match self.byte(end) {
             b'\'' | b'"' if self.is_string_prefix(word, self.byte(end)) => self.string(start, end),
-            b'&' if word.eq_ignore_ascii_case("u") && self.byte(end + 1) == b'\'' => self.string(start, end + 1),
+            b'&' if word.eq_ignore_ascii_case("u") && self.byte(end + 1) == b'\'' => {
+                self.string(start, end + 1)
+            }
             b'&' if word.eq_ignore_ascii_case("u") && self.byte(end + 1) == b'"' => self.name(end + 1, b'"'),
-            b':' if self.bytes[end..].starts_with(b"://") && word.eq_ignore_ascii_case("file") => self.path(end),
+            b':' if self.bytes[end..].starts_with(b"://") && word.eq_ignore_ascii_case("file") => {
+                self.path(end)
+            }
             b'#' | 0x80.. => Ok((Kind::Word, self.wide_word_end(end))),
             b'-' | b'*' if self.lexis.dashed_names => Ok((Kind::Word, self.dashed_name_end(end))),
             _ if self.is_batch_end(start, end) => Ok((Kind::BatchEnd, end)),
             _ if self.lexis.rows_after_format && self.starts_rows(start, end) => {
-                self.tokens.push(Token { start: start as u32, end: end as u32, kind: Kind::Word, ..Token::NOTHING });
+                self.tokens.push(Token {
+                    start: start as u32,
+                    end: end as u32,
+                    kind: Kind::Word,
+                    ..Token::NOTHING
+                });
                 Ok((Kind::Nothing, self.bytes.len()))
             }
             _ => Ok((Kind::Word, end)),
@@ -209,7 +218,8 @@ impl Lexer<'_> {
             return end + usize::from(is_wildcard && matches!(self.byte(end - 1), b'_' | b'0'..=b'9'));
         }
         // A project's name has at most 30 characters.
-        let is_in_name = |at: usize| is_in_word(self.byte(at)) || self.byte(at) == b'-' && is_in_word(self.byte(at + 1));
+        let is_in_name =
+            |at: usize| is_in_word(self.byte(at)) || self.byte(at) == b'-' && is_in_word(self.byte(at + 1));
         let last = (end..end + 30).find(|&at| !is_in_name(at)).unwrap_or(end);
         if self.byte(last) == b'.' && matches!(self.byte(last + 1), b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'`') {
             last
@@ -262,7 +272,9 @@ impl Lexer<'_> {
             // `t.a%TYPE`, `%s` and `&name`
             (b'%' | b'&', b'a'..=b'z' | b'A'..=b'Z' | b'(' | b'{') => one(Kind::Other),
             (b'?', b'&' | b'|') if self.byte(start + 2) != b'|' => Ok((Kind::Operator, start + 2)),
-            (b'?', _) if self.last().ends_operand() && self.last().keyword != Keyword::Limit => one(Kind::Operator),
+            (b'?', _) if self.last().ends_operand() && self.last().keyword != Keyword::Limit => {
+                one(Kind::Operator)
+            }
             (b'?', _) => Ok((Kind::Parameter, self.skip(start + 1, |byte| byte.is_ascii_digit()))),
             (b'\\', _) => one(Kind::Other),
             (..=b' ' | 0x7f, _) => one(Kind::Nothing),
@@ -289,7 +301,9 @@ impl Lexer<'_> {
         let mark = self.byte(at);
         let first = self.byte(at + 1 + usize::from(self.byte(at + 1) == mark));
         // In PostgreSQL, `a#1` and `@1` have an operator and a number.
-        matches!(mark, b'@' | b'#') && is_in_word(first) && !(first.is_ascii_digit() && self.lexis.dollar_tags)
+        matches!(mark, b'@' | b'#')
+            && is_in_word(first)
+            && !(first.is_ascii_digit() && self.lexis.dollar_tags)
     }
 
     fn wide_character(&self, start: usize) -> (Kind, usize) {
@@ -390,7 +404,11 @@ impl Lexer<'_> {
             let length = memmem::find(&self.bytes[tag_end + 1..], quote).ok_or(Unfoldable::OpenString)?;
             return Ok((Kind::String, tag_end + 1 + length + quote.len()));
         }
-        Ok(if tag_end == start + 1 { (Kind::Other, tag_end) } else { (Kind::Word, self.wide_word_end(start)) })
+        Ok(if tag_end == start + 1 {
+            (Kind::Other, tag_end)
+        } else {
+            (Kind::Word, self.wide_word_end(start))
+        })
     }
 
     /// The prefix, if it has one, is at `start..quote`.
@@ -434,7 +452,8 @@ impl Lexer<'_> {
     fn after_copied_rows(&mut self, at: usize) -> usize {
         let statement = self.statement_so_far();
         let has_rows = statement.is(0, &["copy"])
-            && (1..statement.list.len()).any(|each| statement.is(each, &["stdin"]) && statement.follows(each, &["from"]));
+            && (1..statement.list.len())
+                .any(|each| statement.is(each, &["stdin"]) && statement.follows(each, &["from"]));
         self.statement = self.tokens.len();
         if !has_rows {
             return at;

@@ -13,8 +13,20 @@ const ORDINAL_DIGITS: usize = 4;
 
 /// The values of options that say how files are read or written.
 const OPTION_VALUES: [&str; 14] = [
-    "avro", "csv", "delta", "false", "hudi", "iceberg", "json", "newline_delimited_json", "none", "orc", "parquet",
-    "path", "textfile", "true",
+    "avro",
+    "csv",
+    "delta",
+    "false",
+    "hudi",
+    "iceberg",
+    "json",
+    "newline_delimited_json",
+    "none",
+    "orc",
+    "parquet",
+    "path",
+    "textfile",
+    "true",
 ];
 
 /// The settings that say where a table with a short name is.
@@ -22,8 +34,30 @@ const NAME_SETTINGS: [&str; 5] = ["search_path", "schema", "catalog", "@@dataset
 
 /// After these words a string is an operand, though after any other it is an alias.
 const BEFORE_OPERAND: [&str; 24] = [
-    "binary", "blob", "collate", "date", "datetime", "div", "escape", "for", "glob", "ilike", "interval", "is", "json",
-    "like", "match", "mod", "regexp", "rlike", "text", "time", "timestamp", "timestamptz", "to", "zone",
+    "binary",
+    "blob",
+    "collate",
+    "date",
+    "datetime",
+    "div",
+    "escape",
+    "for",
+    "glob",
+    "ilike",
+    "interval",
+    "is",
+    "json",
+    "like",
+    "match",
+    "mod",
+    "regexp",
+    "rlike",
+    "text",
+    "time",
+    "timestamp",
+    "timestamptz",
+    "to",
+    "zone",
 ];
 
 /// The key of a secret has one of these in it.
@@ -112,7 +146,8 @@ impl Place<'_> {
             && !self.before.ends_operand()
             && !matches!(self.before.kind, Kind::Other | Kind::Dot | Kind::Colon)
             && !matches!(self.frame.clause, Clause::PivotValues)
-            && !(self.frame.clause == Clause::Ordinals && (self.starts_item() || self.before.keyword == Keyword::By))
+            && !(self.frame.clause == Clause::Ordinals
+                && (self.starts_item() || self.before.keyword == Keyword::By))
     }
 
     fn number_counts(&self) -> bool {
@@ -123,7 +158,11 @@ impl Place<'_> {
                     && self.text().len() <= ORDINAL_DIGITS
             }
             Clause::PivotValues => self.names_pivot_column(),
-            _ => self.frame.mode == Mode::Transfer && self.text() == "1" && self.follows(&["write_partition_columns"]),
+            _ => {
+                self.frame.mode == Mode::Transfer
+                    && self.text() == "1"
+                    && self.follows(&["write_partition_columns"])
+            }
         }
     }
 
@@ -136,7 +175,9 @@ impl Place<'_> {
     fn parameter(&self) -> Written {
         if self.numbers_parameters {
             Written::Itself
-        } else if self.is_plain_value() || self.follows(&["date", "interval", "time", "timestamp", "timestamptz", "zone"]) {
+        } else if self.is_plain_value()
+            || self.follows(&["date", "interval", "time", "timestamp", "timestamptz", "zone"])
+        {
             BLANK
         } else {
             Written::Blank(if self.text().starts_with('$') { "$1" } else { "?" })
@@ -196,7 +237,9 @@ impl Place<'_> {
             Clause::Paths => return self.starts_item(),
             Clause::FileArguments { path } => return frame.is_path(tokens, at - 1, path),
             Clause::From if before.kind == Kind::Comma || before.keyword == Keyword::Join => return true,
-            Clause::From if before.keyword == Keyword::From && tokens.before(at - 1).keyword != Keyword::Distinct => {
+            Clause::From
+                if before.keyword == Keyword::From && tokens.before(at - 1).keyword != Keyword::Distinct =>
+            {
                 // `FOR SYSTEM_TIME FROM '…' TO '…'` has times.
                 return frame.mode != Mode::Definition && !tokens.is(at + 1, &["to"]);
             }
@@ -204,8 +247,10 @@ impl Place<'_> {
         }
         let is_of_stage = || (self.statement..self.statement + 6).any(|each| tokens.is(each, &["stage"]));
         let after_verb = ["to", "into", "infile", "inpath", "s3", "file", "prefix", "manifest", "put", "get"];
-        before.keyword == Keyword::Destination && (frame.mode.has_options() || tokens.follows(at - 1, &["into"]))
-            || frame.mode.has_options() && (tokens.is(key, &PATH_KEYS) || tokens.is(key, &["url"]) && is_of_stage())
+        before.keyword == Keyword::Destination
+            && (frame.mode.has_options() || tokens.follows(at - 1, &["into"]))
+            || frame.mode.has_options()
+                && (tokens.is(key, &PATH_KEYS) || tokens.is(key, &["url"]) && is_of_stage())
             || frame.mode == Mode::Transfer && self.follows(&after_verb)
             || frame.mode == Mode::Transfer && tokens.is(at.wrapping_sub(2), &["put", "get"])
     }
@@ -237,7 +282,9 @@ impl Place<'_> {
     fn may_be_field(&self) -> bool {
         let is_in_name = |each: char| each.is_alphanumeric() || " _-$".contains(each);
         let name = self.text().trim_matches(['\'', '"']);
-        self.rules.lexis.fields && !name.starts_with(|first: char| first.is_ascii_digit()) && name.chars().all(is_in_name)
+        self.rules.lexis.fields
+            && !name.starts_with(|first: char| first.is_ascii_digit())
+            && name.chars().all(is_in_name)
     }
 
     fn is_alias_without_as(&self) -> bool {
@@ -249,8 +296,9 @@ impl Place<'_> {
                 || self.before.kind == Kind::Comma
                 || matches!(self.before.keyword, Keyword::Select | Keyword::Distinct);
         }
-        let ends_item =
-            self.ends_item() || next.kind.ends_statement() || matches!(next.keyword, Keyword::From | Keyword::Into);
+        let ends_item = self.ends_item()
+            || next.kind.ends_statement()
+            || matches!(next.keyword, Keyword::From | Keyword::Into);
         let is_first_of_select = self.tokens.is(self.at.wrapping_sub(2), &["top"]);
         lexis.string_aliases
             && ends_item
@@ -296,7 +344,8 @@ impl Place<'_> {
 
     fn has_secret_key(&self) -> bool {
         let key = option_key(self.tokens, self.at);
-        let is_table = matches!(self.tokens.before(key).keyword, Keyword::Table | Keyword::Transfer | Keyword::Into);
+        let is_table =
+            matches!(self.tokens.before(key).keyword, Keyword::Table | Keyword::Transfer | Keyword::Into);
         let key = self.tokens.written(key).to_ascii_lowercase();
         !is_table && SECRET_PARTS.iter().any(|part| key.contains(part))
     }
@@ -316,10 +365,14 @@ impl Place<'_> {
     pub(super) fn is_body(&self, is_routine: bool) -> bool {
         let Self { tokens, at, statement, .. } = *self;
         if self.before.keyword == Keyword::As {
-            return is_routine && self.frame.mode != Mode::Query && !tokens.follows(at - 1, &["execute", "exec"]);
+            return is_routine
+                && self.frame.mode != Mode::Query
+                && !tokens.follows(at - 1, &["execute", "exec"]);
         }
         let has_language_first = at == statement + 3 && tokens.is(statement + 1, &["language"]);
-        self.rules.lexis.dollar_tags && (at == statement + 1 || has_language_first) && tokens.is(statement, &["do"])
+        self.rules.lexis.dollar_tags
+            && (at == statement + 1 || has_language_first)
+            && tokens.is(statement, &["do"])
     }
 
     /// Empty if it is in another language.
@@ -327,7 +380,8 @@ impl Place<'_> {
         let tokens = self.tokens;
         let mut depth = 0_usize;
         for at in (self.statement..).take_while(|&at| !tokens.kind(at).ends_statement()) {
-            depth = (depth + usize::from(tokens.kind(at).opens())).saturating_sub(usize::from(tokens.kind(at).closes()));
+            depth = (depth + usize::from(tokens.kind(at).opens()))
+                .saturating_sub(usize::from(tokens.kind(at).closes()));
             let is_clause = depth == 0
                 && tokens.is(at, &["language"])
                 && !tokens.follows(at, &[".", "returns", "setof", "function", "procedure"]);

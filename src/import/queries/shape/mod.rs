@@ -49,7 +49,9 @@ impl fmt::Display for Unfoldable {
             Self::OpenString => out.write_str("The query has a string that never ends."),
             Self::OpenName => out.write_str("The query has a quoted name that never ends."),
             Self::OpenComment => out.write_str("The query has a comment that never ends."),
-            Self::TooDeep => write!(out, "The query has SQL in more than {STRING_DEPTH} strings within strings."),
+            Self::TooDeep => {
+                write!(out, "The query has SQL in more than {STRING_DEPTH} strings within strings.")
+            }
             Self::TooLong => out.write_str("The query is longer than 4 GiB."),
         }
     }

@@ -71,7 +71,9 @@ pub(super) fn value_of(written: &str, lexis: &Lexis) -> String {
     }
     let (prefix, rest) = written.split_at(written.find(['\'', '"']).unwrap_or(0));
     let (inner, close, has_escapes) = match Quoting::of(prefix.as_bytes(), rest.as_bytes(), lexis) {
-        Quoting::Plain { close, has_escapes } => (&rest[1..rest.len() - 1], Some(char::from(close)), has_escapes),
+        Quoting::Plain { close, has_escapes } => {
+            (&rest[1..rest.len() - 1], Some(char::from(close)), has_escapes)
+        }
         Quoting::Triple { .. } => (&rest[3..rest.len() - 3], None, true),
         Quoting::Chosen => {
             let mut inner = rest[1..rest.len() - 1].chars();
@@ -86,7 +88,9 @@ pub(super) fn value_of(written: &str, lexis: &Lexis) -> String {
     while let Some(each) = characters.next() {
         value.push(match each {
             '\\' if has_escapes => escaped(&mut characters),
-            _ if Some(each) == close && characters.as_str().starts_with(each) => characters.next().unwrap_or(each),
+            _ if Some(each) == close && characters.as_str().starts_with(each) => {
+                characters.next().unwrap_or(each)
+            }
             _ => each,
         });
     }
@@ -115,7 +119,12 @@ fn escaped(characters: &mut std::str::Chars<'_>) -> char {
 /// The string that has this value.
 pub(super) fn quoted(value: &str, lexis: &Lexis) -> String {
     let needs_escapes = value.contains(['\'', '\\', '\n']);
-    if needs_escapes && lexis.dollar_quotes && !lexis.raw_strings && !value.contains("$$") && !value.ends_with('$') {
+    if needs_escapes
+        && lexis.dollar_quotes
+        && !lexis.raw_strings
+        && !value.contains("$$")
+        && !value.ends_with('$')
+    {
         return format!("$${value}$$");
     }
     let value = if lexis.backslash_escapes { value.replace('\\', "\\\\") } else { value.to_owned() };

@@ -46,7 +46,33 @@ pub(super) enum Kind {
 }
 
 impl Kind {
-    pub(super) const ALL: [Self; Self::Other as usize + 1] = [Self::Nothing, Self::Word, Self::QuotedName, Self::Path, Self::String, Self::Number, Self::Parameter, Self::Open, Self::Close, Self::OpenSquare, Self::CloseSquare, Self::OpenBrace, Self::CloseBrace, Self::Comma, Self::Semicolon, Self::BatchEnd, Self::Dot, Self::Colon, Self::Cast, Self::Assign, Self::Equals, Self::Comparison, Self::Sign, Self::Operator, Self::Other];
+    pub(super) const ALL: [Self; Self::Other as usize + 1] = [
+        Self::Nothing,
+        Self::Word,
+        Self::QuotedName,
+        Self::Path,
+        Self::String,
+        Self::Number,
+        Self::Parameter,
+        Self::Open,
+        Self::Close,
+        Self::OpenSquare,
+        Self::CloseSquare,
+        Self::OpenBrace,
+        Self::CloseBrace,
+        Self::Comma,
+        Self::Semicolon,
+        Self::BatchEnd,
+        Self::Dot,
+        Self::Colon,
+        Self::Cast,
+        Self::Assign,
+        Self::Equals,
+        Self::Comparison,
+        Self::Sign,
+        Self::Operator,
+        Self::Other,
+    ];
 
     pub(super) fn opens(self) -> bool {
         matches!(self, Self::Open | Self::OpenSquare | Self::OpenBrace)
@@ -121,7 +147,8 @@ impl<'t> Tokens<'t> {
 
     /// Whether a statement may start here, also within a block or a definition.
     pub(super) fn may_start_statement(self, at: usize) -> bool {
-        self.before(at).kind.ends_statement() || self.follows(at, &["as", "begin", "do", "else", "loop", "then"])
+        self.before(at).kind.ends_statement()
+            || self.follows(at, &["as", "begin", "do", "else", "loop", "then"])
     }
 }
 

@@ -99,7 +99,8 @@ pub(super) fn fold(text: &str, rules: &Rules, buffers: &mut Buffers) -> Result<b
         list.pop();
     }
     let tokens = Tokens { text, list };
-    let may_be_dynamic = [Keyword::Dynamic, Keyword::Table, Keyword::Transfer].iter().any(|&each| seen.has(each));
+    let may_be_dynamic =
+        [Keyword::Dynamic, Keyword::Table, Keyword::Transfer].iter().any(|&each| seen.has(each));
     let planned = if may_be_dynamic { dynamic::plan(tokens, rules) } else { Vec::new() };
     let mut planned = planned.iter().peekable();
     let mut writer = Writer {
@@ -135,7 +136,10 @@ pub(super) fn fold(text: &str, rules: &Rules, buffers: &mut Buffers) -> Result<b
 fn starts_query(tokens: Tokens<'_>, at: usize) -> bool {
     let first = tokens.get(at);
     first.kind == Kind::Open
-        || matches!(first.keyword, Keyword::Select | Keyword::With | Keyword::Values | Keyword::From | Keyword::Table)
+        || matches!(
+            first.keyword,
+            Keyword::Select | Keyword::With | Keyword::Values | Keyword::From | Keyword::Table
+        )
 }
 
 impl Writer<'_> {
@@ -199,7 +203,8 @@ impl Writer<'_> {
         match token.keyword {
             Keyword::None | Keyword::Constant => return self.literal(at, token),
             // `FOR UPDATE` only locks, and `insert(…)` is a function.
-            Keyword::Change if self.tokens.follows(at, &["for", "key"]) || self.tokens.kind(at + 1) == Kind::Open => {}
+            Keyword::Change
+                if self.tokens.follows(at, &["for", "key"]) || self.tokens.kind(at + 1) == Kind::Open => {}
             Keyword::Change | Keyword::Into | Keyword::Define => self.only_reads = false,
             Keyword::Dynamic => self.only_reads &= !self.tokens.is(at, &["exec", "execute"]),
             Keyword::Routine if self.frame.mode == Mode::Definition || self.last.keyword == Keyword::As => {

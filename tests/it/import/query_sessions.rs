@@ -1,0 +1,317 @@
+//! `import queries`: sessions, staging tables, definitions over time, and the directory as the state.
+
+use serde_json::json;
+use sqllr_batch::import::queries::QueryImporter;
+use sqllr_batch::import::sql::SqlImporter;
+
+use crate::support::*;
+
+const COLUMNS: &str = "--column query=sql --column session=who --column time=at --column database= --column schema= --column status=";
+
+/// A session, a minute of the day, and a text. The session 0 is none.
+type Row<'t> = (u32, u32, &'t str);
+
+fn log(rows: &[Row<'_>]) -> String {
+    let line = |&(session, minute, sql): &Row<'_>| {
+        let at = format!("2026-01-01T{:02}:{:02}:00Z", minute / 60, minute % 60);
+        format!("{}\n", json!({"who": (session > 0).then(|| session.to_string()), "at": at, "sql": sql}))
+    };
+    rows.iter().map(line).collect()
+}
+
+fn import(sandbox: &Sandbox, rows: &[Row<'_>], options: &str) -> Run {
+    let dialect = if options.contains("--dialect") { "" } else { "--dialect postgres" };
+    sandbox.write("log.ndjson", log(rows));
+    sandbox.run(&format!("import queries log.ndjson -o state {dialect} {COLUMNS} {options}")).exits(0)
+}
+
+fn imported(rows: &[Row<'_>], options: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    import(&sandbox, rows, options);
+    sandbox
+}
+
+/// The edges without their kinds and roles.
+fn pairs(sandbox: &Sandbox) -> Vec<String> {
+    let mut pairs: Vec<_> =
+        sandbox.edges().iter().map(|edge| Vec::from_iter(edge.split(' ').take(3)).join(" ")).collect();
+    pairs.sort();
+    pairs
+}
+
+fn documents(sandbox: &Sandbox) -> Vec<serde_json::Value> {
+    sandbox
+        .snapshot("state")
+        .into_iter()
+        .filter(|(name, _)| name.ends_with(".json"))
+        .map(|(_, bytes)| parse(bytes))
+        .collect()
+}
+
+const TWO_SESSIONS: [Row<'static>; 7] = [
+    (1, 1, "create temp table t as select a from s.one"),
+    (2, 2, "create temp table t as select a from s.two"),
+    (1, 3, "insert into s.first (a) select a from t"),
+    (2, 4, "insert into s.second (a) select a from t"),
+    (2, 5, "drop table t"),
+    (2, 6, "insert into s.third (a) select a from t"),
+    (3, 7, "commit"),
+];
+
+#[test]
+fn temporary_tables_are_seen_through_and_never_mix() {
+    let mut rows = TWO_SESSIONS;
+    rows.reverse();
+    let sandbox = imported(&rows, "");
+    assert_eq!(pairs(&sandbox), ["s.one:a -> s.first:a", "s.two:a -> s.second:a", "t:a -> s.third:a"]);
+    assert!(documents(&sandbox).iter().all(|document| document["units"][0]["kind"] == "ANONYMOUS"));
+}
+
+#[test]
+fn a_log_that_is_cut_anywhere_or_overlaps_gives_the_same_directory() {
+    let whole = imported(&TWO_SESSIONS, "--jobs 1").full_snapshot("state");
+    for cut in 1..TWO_SESSIONS.len() {
+        let sandbox = imported(&TWO_SESSIONS[..cut], "");
+        import(&sandbox, &TWO_SESSIONS[cut..], "");
+        assert!(sandbox.full_snapshot("state") == whole, "cut at {cut}");
+        let again = import(&sandbox, &TWO_SESSIONS[cut - 1..=cut], "--jobs 3");
+        assert_eq!(again.counts(["added", "replaced", "retired"]), [0; 3]);
+        assert!(sandbox.full_snapshot("state") == whole, "overlap at {cut}");
+    }
+}
+
+#[test]
+fn repeated_sessions_and_loops_are_one_unit() {
+    let mut rows = Vec::new();
+    for (session, rounds) in [(1, 1), (2, 2), (3, 9)] {
+        rows.push((session, rows.len() as u32, "create temp table t (a int)"));
+        for _ in 0..rounds {
+            for sql in
+                ["truncate t", "insert into t select a from s.src", "insert into s.dst (a) select a from t"]
+            {
+                rows.push((session, rows.len() as u32, sql));
+            }
+        }
+    }
+    let sandbox = imported(&rows, "");
+    assert_eq!(documents(&sandbox).len(), 1);
+    assert_eq!(pairs(&sandbox), ["s.src:a -> s.dst:a"]);
+}
+
+#[test]
+fn a_folded_loop_keeps_what_one_round_hands_to_the_next() {
+    let round = [
+        "insert into s.dst (a) select a from u",
+        "insert into u select a from t",
+        "insert into t select a from s.src",
+    ];
+    let texts =
+        ["create temp table t (a int)", "create temp table u (a int)"].into_iter().chain(round.repeat(6));
+    let rows: Vec<_> = texts.zip(0..).map(|(sql, minute)| (1, minute, sql)).collect();
+    assert_eq!(pairs(&imported(&rows, "")), ["s.src:a -> s.dst:a"]);
+}
+
+#[test]
+fn a_session_keeps_its_search_path_until_it_is_reset() {
+    let insert = "insert into dst (a) select a from src";
+    let rows = [
+        (1, 1, "set search_path to x"),
+        (2, 2, "set local search_path to y"),
+        (1, 3, insert),
+        (2, 4, insert),
+        (1, 5, "discard all"),
+        (2, 5, "commit"),
+        (1, 6, "insert into p (a) select a from src"),
+        (2, 6, "insert into q (a) select a from src"),
+    ];
+    let sandbox = imported(&rows[..2], "--default-schema d");
+    import(&sandbox, &rows[2..], "--default-schema d");
+    assert_eq!(
+        pairs(&sandbox),
+        ["d.src:a -> d.p:a", "d.src:a -> d.q:a", "x.src:a -> x.dst:a", "y.src:a -> y.dst:a"]
+    );
+    sandbox.run("merge state --output merged.json").exits(0);
+}
+
+#[test]
+fn definitions_count_from_their_time_on() {
+    let copy = "create or replace view s.v as select * from s.t";
+    let sandbox = imported(&[(1, 1, "create table s.t (a int)"), (2, 2, copy), (2, 3, copy)], "");
+    assert_eq!(pairs(&sandbox), ["s.t:a -> s.v:a"]);
+    let later = [(3, 4, "alter table s.t add column b int"), (4, 5, "create table s.w as select * from s.t")];
+    import(&sandbox, &later, "");
+    assert_eq!(pairs(&sandbox), ["s.t:a -> s.v:a", "s.t:a -> s.w:a", "s.t:b -> s.w:b"]);
+    import(&sandbox, &[(5, 6, copy)], "");
+    assert!(pairs(&sandbox).contains(&"s.t:b -> s.v:b".to_owned()));
+    sandbox.run("merge state --output merged.json").exits(0);
+}
+
+#[test]
+fn the_staging_tables_of_dbt_leave_the_edges_of_the_models() {
+    let orders = "select id, cents from d.raw.o where cents > 0";
+    let sandbox = Sandbox::new();
+    let mut sizes = Vec::new();
+    for run in 0..3 {
+        let increment = format!(r#""daily__dbt_tmp10{run}""#);
+        let texts = [
+            r#"drop table if exists "d"."s"."orders__dbt_tmp" cascade"#,
+            &format!(r#"create table "d"."s"."orders__dbt_tmp" as ({orders})"#),
+            r#"alter table "d"."s"."orders" rename to "orders__dbt_backup""#,
+            r#"alter table "d"."s"."orders__dbt_tmp" rename to "orders""#,
+            r#"drop table if exists "d"."s"."orders__dbt_backup" cascade"#,
+            &format!("create temporary table {increment} as (select * from d.s.orders)"),
+            &format!("insert into d.s.daily (id, cents) (select id, cents from {increment})"),
+        ];
+        // The swap comes from another connection than the build.
+        let rows: Vec<_> = texts
+            .into_iter()
+            .zip(0..)
+            .map(|(sql, at)| (10 * run + at.min(5) + 1, 10 * run + at, sql))
+            .collect();
+        assert_eq!(import(&sandbox, &rows, "").counts(["partialStatements", "unanalysedStatements"]), [0, 0]);
+        sizes.push(documents(&sandbox).len());
+    }
+    assert_eq!(sizes[1], sizes[2]);
+
+    let models = Sandbox::new();
+    let script =
+        format!("create table d.s.orders as {orders}; create table d.s.daily as select * from d.s.orders");
+    models.write("sql/models.sql", script).run("import sql sql -o state --dialect postgres").exits(0);
+    assert_eq!(sandbox.edges(), models.edges());
+}
+
+#[test]
+fn a_temporary_table_that_the_log_does_not_make_is_a_gap() {
+    for (dialect, name) in
+        [("mssql", "#t"), ("postgres", "pg_temp.t"), ("bigquery", "_SESSION.t"), ("postgres", "s.t__dbt_tmp")]
+    {
+        let sandbox = Sandbox::new();
+        let sql = format!("insert into s.dst (a) select a from {name}");
+        let run = import(&sandbox, &[(1, 1, &sql)], &format!("--dialect {dialect}"));
+        assert_eq!(run.counts(["completeStatements", "partialStatements"]), [0, 1], "{name}");
+        assert!(list(&documents(&sandbox)[0]["endpoints"]).iter().any(|each| each["kind"] == "TEMP_TABLE"));
+    }
+    let rows = TWO_SESSIONS.map(|(_, minute, sql)| (0, minute, sql));
+    assert_eq!(import(&Sandbox::new(), &rows[..3], "").counts(["partialStatements"]), [1]);
+}
+
+#[test]
+fn a_repeat_changes_the_times_and_no_id() {
+    let sandbox = imported(&[(1, 1, "insert into s.dst (a) select a from s.src where b = 'x'")], "");
+    let before = documents(&sandbox).remove(0);
+    let run = import(&sandbox, &[(2, 90, "insert into s.dst (a) select a from s.src where b = 'y'")], "");
+    assert_eq!(run.counts(["added", "replaced", "lineageChanged"]), [0, 1, 0]);
+    let after = documents(&sandbox).remove(0);
+    let seen = &after["annotations"][0]["value"];
+    assert_eq!([&seen["first"], &seen["last"]], ["2026-01-01T00:01:00Z", "2026-01-01T01:30:00Z"]);
+    assert_eq!([&before["units"], &before["occurrences"]], [&after["units"], &after["occurrences"]]);
+    sandbox
+        .write("yesterday.json", before.to_string())
+        .run("merge state yesterday.json --output merged.json")
+        .exits(0);
+}
+
+#[test]
+fn a_table_that_becomes_a_view_still_merges() {
+    let rows = [
+        (1, 1, "create table s.t as select a from s.x"),
+        (1, 2, "drop table s.t"),
+        (1, 3, "create view s.t as select a from s.y"),
+    ];
+    imported(&rows, "").run("merge state --output merged.json").exits(0);
+}
+
+#[test]
+fn expiry_retires_documents_and_keeps_definitions() {
+    let old = [(1, 1, "create table s.t (a int)"), (1, 2, "insert into s.old_one (a) select a from s.t")];
+    let sandbox = imported(&old, "");
+    let expire = "--expire-before 2026-01-01T01:00:00Z";
+    let run = import(&sandbox, &[old[1], (2, 70, "commit")], expire);
+    assert_eq!(run.members("retired", "reason"), ["expired"; 2]);
+    assert!(
+        sandbox
+            .full_snapshot("state")
+            .values()
+            .all(|bytes| !String::from_utf8_lossy(bytes).contains("old_one"))
+    );
+    import(&sandbox, &[(3, 80, "create table s.u as select * from s.t")], expire);
+    assert_eq!(pairs(&sandbox), ["s.t:a -> s.u:a"]);
+}
+
+#[test]
+fn the_summary_accounts_for_every_row_and_reads_are_kept_on_request() {
+    let rows = [
+        (1, 1, "create table s.t (a int, b int)"),
+        (1, 2, "select a from s.t"),
+        (1, 3, "commit"),
+        (1, 4, "insert into s.t select 'never ends"),
+    ];
+    let sandbox = Sandbox::new();
+    let run = import(&sandbox, &rows, "");
+    assert_eq!(run.counts(["rows", "used", "skipped", "cutOff", "rejected"]), [4, 1, 2, 1, 0]);
+    assert!(pairs(&sandbox).is_empty());
+    assert_eq!(import(&sandbox, &rows, "--keep-reads").counts(["used", "skipped"]), [2, 1]);
+    let unused = sandbox.run("unused state --columns").exits(0).stdout;
+    assert!(unused.contains(r#""b""#) && !unused.contains(r#""a""#), "{unused}");
+}
+
+#[test]
+fn a_call_meets_the_routine_of_its_time() {
+    let define = "create function s.load() returns void language plpgsql as $$ begin insert into s.dst (a) select a from s.src; end $$";
+    let run = import(&Sandbox::new(), &[(1, 1, define), (2, 2, "select s.load()"), (2, 3, "select 1")], "");
+    assert_eq!(run.counts(["partialStatements", "unanalysedStatements"]), [0, 0]);
+    let sandbox = imported(&[(1, 1, define), (2, 2, "select s.load()")], "");
+    assert_eq!(pairs(&sandbox), ["s.src:a -> s.dst:a"]);
+}
+
+#[test]
+fn a_destination_is_the_target_of_its_query() {
+    let row = |dataset: &str, table: &str| json!({"sql": "select a from `p.s.src`", "p": "p", "d": dataset, "t": table});
+    let importer = QueryImporter::new(SqlImporter::new("bigquery".parse().unwrap()));
+    let roles = [("query", "sql"), ("target-database", "p"), ("target-schema", "d"), ("target-table", "t")];
+    let importer =
+        roles.into_iter().fold(importer, |importer, (role, heading)| importer.column(role, heading).unwrap());
+    let report =
+        importer.import(lines(&[row("s", "one"), row("s", "two$20260101"), row("_1f", "anon9c")])).unwrap();
+    assert_eq!((report.rows.used, report.rows.plain_reads), (2, 1));
+    let sandbox = Sandbox::new();
+    sandbox.write_all("state", &Vec::from_iter(report.documents.iter().map(|each| each.as_ref().to_vec())));
+    assert_eq!(pairs(&sandbox), ["p.s.src:a -> p.s.one:a", "p.s.src:a -> p.s.two:a"]);
+}
+
+#[test]
+fn no_literal_is_stored_or_printed() {
+    let rows = [
+        (1, 1, "create temp table t as select a, 'hunter2' as b from s.src -- hunter2"),
+        (1, 2, "insert into s.dst select * from t where a = 9876543210987"),
+        (1, 3, "alter user bob password 'hunter2'"),
+        (1, 4, "insert nonsense 'hunter2' 9876543210987"),
+    ];
+    let sandbox = Sandbox::new();
+    sandbox.write("log.ndjson", log(&rows));
+    let command = format!("import queries log.ndjson -o state --dialect postgres {COLUMNS} --embed-source");
+    let mut texts = Vec::new();
+    for format in ["ndjson", "human"] {
+        let run = sandbox.run(&format!("{command} --format {format}"));
+        texts.extend([run.stdout, run.stderr]);
+    }
+    assert!(texts[0].contains("IMPORT_SQL_NOT_ANALYSED") && texts[0].contains(r#""line":4"#), "{}", texts[0]);
+    texts.extend(sandbox.full_snapshot("state").into_values().map(|bytes| String::from_utf8(bytes).unwrap()));
+    for text in texts {
+        assert!(!text.contains("hunter2") && !text.contains("9876543210987"), "{text}");
+    }
+}
+
+#[test]
+fn a_damaged_history_changes_nothing_and_a_lost_one_retires_nothing() {
+    let sandbox = imported(&TWO_SESSIONS, "");
+    let (name, history) =
+        sandbox.full_snapshot("state").into_iter().find(|(name, _)| name.contains(".keep-queries")).unwrap();
+    let path = sandbox.path("state").join(name);
+    std::fs::write(&path, &history[..history.len() - 5]).unwrap();
+    let command = format!("import queries log.ndjson -o state --dialect postgres {COLUMNS}");
+    sandbox.run(&command).exits(2).says("is damaged");
+    std::fs::remove_file(path).unwrap();
+    assert_eq!(import(&sandbox, &TWO_SESSIONS[6..], "").counts(["retired"]), [0]);
+    assert_eq!(documents(&sandbox).len(), 3);
+}
