@@ -22,6 +22,7 @@ write("validator", documents)
 write("merge", [b"\n".join(map(cases.input_bytes, case["inputs"])) for _, case in cases.manifests("merges")])
 sql_cases = sorted((FUZZ.parent / "tests/it/import/sql_cases").glob("*/*.sql"))
 scripts = [(path.parent.name, path.read_bytes().split(b"\n-- expect:")[0]) for path in sql_cases]
-write("sql", [f"-- {dialect}\n".encode() + script for dialect, script in scripts])
+for target in "sql", "folding":
+    write(target, [f"-- {dialect}\n".encode() + script for dialect, script in scripts])
 write("template", [script for _, script in scripts if any(mark in script for mark in (b"{", b"$(", b"<%"))])
 write("query_log", [path.read_bytes() for path in sorted((FUZZ.parent / "tests/it/import/query_logs").iterdir())])

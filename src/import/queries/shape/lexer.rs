@@ -214,7 +214,7 @@ impl Lexer<'_> {
     /// `my-project-1` is one name if a dataset follows, and `events_*` is one if no factor does.
     fn dashed_name_end(&self, end: usize) -> usize {
         if self.byte(end) == b'*' {
-            let is_wildcard = matches!(self.byte(end + 1), ..=b' ' | b')' | b',' | b';');
+            let is_wildcard = matches!(self.byte(end + 1), 0..=b' ' | b')' | b',' | b';');
             return end + usize::from(is_wildcard && matches!(self.byte(end - 1), b'_' | b'0'..=b'9'));
         }
         // A project's name has at most 30 characters.

@@ -1,0 +1,23 @@
+//! The folding of queries, for its tests and its fuzz target.
+
+use crate::import::queries::shape::Folder;
+use crate::import::sql::SqlDialect;
+
+/// What a text folds to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Folded {
+    /// The text without its literals and comments.
+    pub text: String,
+    /// What the importer tells shapes apart by.
+    pub key: u128,
+    /// Whether it names nothing to write to.
+    pub is_plain_read: bool,
+}
+
+/// The error is the message for a text that cannot be folded.
+pub fn fold_query(dialect: SqlDialect, text: &str) -> Result<Folded, String> {
+    let mut folder = Folder::new(dialect);
+    let key = folder.key(text).map_err(|why| why.to_string())?.0;
+    let text = folder.folded(text).map_err(|why| why.to_string())?;
+    Ok(Folded { text, key, is_plain_read: folder.is_plain_read() })
+}
