@@ -1,6 +1,7 @@
 //! Takes the cells that have a role out of a row of CSV or JSON.
 
 use std::fmt::{self, Write};
+use std::ops::Range;
 
 use csv_core::{ReadRecordResult, ReaderBuilder};
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
@@ -22,6 +23,7 @@ impl Cells {
         text.clone_into(&mut self.0[role as usize]);
     }
 
+    #[inline]
     pub(super) fn get(&self, role: Role) -> Option<&str> {
         Some(self.0[role as usize].trim_ascii()).filter(|text| !is_null(text))
     }
@@ -84,9 +86,19 @@ impl CsvCells {
 
     /// A cell past the last is empty.
     pub(super) fn get(&self, index: usize) -> &[u8] {
+        &self.bytes[self.range(index)]
+    }
+
+    /// Where a cell is in [`CsvCells::text`].
+    pub(super) fn range(&self, index: usize) -> Range<usize> {
         let ends = &self.ends[..self.count];
-        let Some(&end) = ends.get(index) else { return &[] };
-        &self.bytes[ends[..index].last().copied().unwrap_or(0)..end]
+        let Some(&end) = ends.get(index) else { return 0..0 };
+        ends[..index].last().copied().unwrap_or(0)..end
+    }
+
+    /// All cells, one after the other, if they are UTF-8.
+    pub(super) fn text(&self) -> Option<&str> {
+        simdutf8::basic::from_utf8(&self.bytes[..*self.ends[..self.count].last()?]).ok()
     }
 
     pub(super) fn is_blank_from(&self, first: usize) -> bool {

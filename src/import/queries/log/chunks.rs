@@ -15,8 +15,8 @@ pub(crate) struct Chunk {
     pub(super) layout: Arc<Layout>,
     pub(super) encoding: Encoding,
     pub(super) bytes: Vec<u8>,
-    pub(super) records: Vec<Record>,
-    pub(super) first_line: u64,
+    /// Each with the line on which it starts.
+    pub(super) records: Vec<(Record, u64)>,
 }
 
 impl Chunk {
@@ -117,10 +117,10 @@ impl<R: Read> Chunks<R> {
     fn next_chunk(&mut self) -> Option<Chunk> {
         let layout = self.layout.clone()?;
         self.fill(self.chunk_bytes);
-        let (mut records, mut length, first_line) = (Vec::new(), 0, self.line);
+        let (mut records, mut length) = (Vec::new(), 0);
         while records.is_empty() {
             for (bytes, record) in layout.format.records(&self.pending, self.has_all()) {
-                records.push(record);
+                records.push((record, self.line));
                 length += record.length;
                 self.line += line_breaks(bytes);
                 if length >= self.chunk_bytes {
@@ -133,7 +133,7 @@ impl<R: Read> Chunks<R> {
         }
         let rest = self.pending.split_off(length);
         let bytes = std::mem::replace(&mut self.pending, rest);
-        Some(Chunk { layout, encoding: self.encoding, bytes, records, first_line })
+        Some(Chunk { layout, encoding: self.encoding, bytes, records })
     }
 }
 

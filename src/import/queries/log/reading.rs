@@ -30,8 +30,8 @@ impl Chunk {
         let mut read = ReadChunk { rows: Rows::with_capacity(self.bytes.len()), ..ReadChunk::default() };
         let mut sessions = Sessions::default();
         let mut reader = RowReader::new(self);
-        let (mut start, mut line) = (0, self.first_line);
-        for record in &self.records {
+        let mut start = 0;
+        for &(record, line) in &self.records {
             let bytes = &self.bytes[start..start + record.length];
             let meaning = match reader.fill(bytes, record.fault, line) {
                 Ok(false) => None,
@@ -42,7 +42,6 @@ impl Chunk {
                 read.add(meaning, line, &mut sessions);
             }
             start += record.length;
-            line += line_breaks(bytes);
         }
         read.findings.splice(..0, reader.encoding_guess);
         read.unsettled = sessions.finish(&mut read.rows, &mut read.counts);
@@ -133,8 +132,13 @@ impl<'c> RowReader<'c> {
         if !is_row(csv, &layout.headings)? {
             return Ok(false);
         }
+        // One check of the whole row costs less than one for each cell.
+        let whole = csv.text();
         for &(role, index) in &layout.cells {
-            self.cells.set(role, &decode(csv.get(index)));
+            match whole.and_then(|whole| whole.get(csv.range(index))) {
+                Some(cell) => self.cells.set(role, cell),
+                None => self.cells.set(role, &decode(csv.get(index))),
+            }
         }
         for &index in &layout.json_cells {
             let json = decode(csv.get(index).trim_ascii());

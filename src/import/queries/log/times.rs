@@ -52,6 +52,33 @@ pub(super) fn parse(text: &str, local_offset: impl FnOnce() -> Option<i64>) -> R
 
 /// What the clock showed, as microseconds since 1970, and the text after it.
 pub(super) fn clock_and_zone(text: &str) -> Option<(i64, &str)> {
+    usual_clock_and_zone(text).or_else(|| any_clock_and_zone(text))
+}
+
+/// `2026-01-31 14:00:00.250`, which nearly every row has. It is read apart, for speed.
+fn usual_clock_and_zone(text: &str) -> Option<(i64, &str)> {
+    let (start, rest) = text.split_at_checked(19)?;
+    let start = start.as_bytes();
+    if !matches!([4, 7, 10, 13, 16].map(|at| start[at]), [b'-', b'-', b' ' | b'T', b':', b':']) {
+        return None;
+    }
+    let add_digit =
+        |number: i32, byte: &u8| byte.is_ascii_digit().then(|| 10 * number + i32::from(byte - b'0'));
+    let number = |digits: &[u8]| digits.iter().try_fold(0, add_digit);
+    let pair = |at: usize| number(&start[at..at + 2]).map(|number| number as i8);
+    let fraction = rest.strip_prefix(['.', ',']).unwrap_or(rest);
+    let (digits, zone) = fraction.split_at(fraction.bytes().take_while(u8::is_ascii_digit).count());
+    let nanoseconds = 10_i32.pow(9_u32.checked_sub(digits.len() as u32)?) * number(digits.as_bytes())?;
+    let year = number(&start[..4])? as i16;
+    let clock = DateTime::new(year, pair(5)?, pair(8)?, pair(11)?, pair(14)?, pair(17)?, nanoseconds).ok()?;
+    Some((since_1970(clock)?, zone.trim_ascii()))
+}
+
+fn since_1970(clock: DateTime) -> Option<i64> {
+    Offset::UTC.to_timestamp(clock).ok().map(Timestamp::as_microsecond)
+}
+
+fn any_clock_and_zone(text: &str) -> Option<(i64, &str)> {
     let first_colon = text.bytes().position(|byte| byte == b':').unwrap_or(text.len());
     let is_of_clock = |byte: &u8| byte.is_ascii_digit() || b":.,".contains(byte);
     let end = first_colon + text[first_colon..].bytes().take_while(is_of_clock).count();
@@ -61,8 +88,7 @@ pub(super) fn clock_and_zone(text: &str) -> Option<(i64, &str)> {
     } else {
         OTHER_SPELLINGS.iter().find_map(|spelling| DateTime::strptime(spelling, clock).ok())?
     };
-    let time: Timestamp = Offset::UTC.to_timestamp(clock).ok()?;
-    Some((time.as_microsecond(), zone.trim_ascii()))
+    Some((since_1970(clock)?, zone.trim_ascii()))
 }
 
 /// Seconds east of UTC.
