@@ -256,3 +256,28 @@ fn no_damage_causes_a_panic_or_shows_a_row() {
         }
     }
 }
+
+/// Some megabytes, so that several workers have a chunk.
+#[test]
+fn a_large_compressed_log_keeps_its_lines_and_counts() {
+    let mut log = String::from("query,session,time\n");
+    for number in 0..3000 {
+        let time = if number % 20 == 19 { "soon" } else { "2026-01-31" };
+        log += &format!("\"insert into u select a\nfrom t -- {}\",1,{time}\n", "\"\"padding\"\" ".repeat(80));
+    }
+    let packed = zstd::encode_all(log.as_bytes(), 1).unwrap();
+    let sandbox = Sandbox::new();
+    sandbox.write("in/log.csv.zst", &packed).write("in/server.log", "plain");
+    let run = sandbox.run("import queries in -o out --dialect postgres").exits(1);
+    assert_eq!(
+        run.counts(["rows", "used", "rejected", "omittedFindings", "otherFiles"]),
+        [3000, 2850, 150, 50, 1]
+    );
+    let lines: Vec<_> = (1..=100).map(|number| (40 * number).to_string()).collect();
+    assert_eq!(run.members("finding", "line"), lines);
+
+    sandbox.write("cut.csv.zst", &packed[..packed.len() - 9]);
+    let run =
+        sandbox.run("import queries cut.csv.zst -o cut --dialect postgres").says("zstd data is cut off");
+    assert!((1..2850).contains(&run.counts(["used"])[0]));
+}
