@@ -4,6 +4,8 @@ use serde_json::json;
 use sqllr_batch::import::queries::QueryImporter;
 use sqllr_batch::import::sql::SqlImporter;
 
+use crate::support::command::Run;
+use crate::support::events::lines;
 use crate::support::*;
 
 const COLUMNS: &str = "--column query=sql --column session=who --column time=at --column database= --column schema= --column status=";
