@@ -220,6 +220,9 @@ fn a_missing_column_is_named_and_can_be_mapped() {
     let without_status = clean.replace("EXECUTION_STATUS", "OUTCOME");
     says(read(&without_status), "IMPORT_COLUMN_MISSING", "execution_status");
     assert_eq!(places(&read_query_log(without_status.as_bytes(), &[("status", "")])), []);
+    let csvlog = sample("csvlog.csv").into_bytes();
+    says(read_query_log(&csvlog, &[("time", "day")]), "IMPORT_LOG_UNRECOGNISED", "day");
+    assert_eq!(read_query_log(&csvlog, &[("time", "")]).queries[0].time, None);
     says(read("[{\"query\":\"select 1\"}]"), "IMPORT_LOG_UNRECOGNISED", "array");
     says(read("select 1;\n"), "IMPORT_LOG_UNRECOGNISED", "--column query=");
 }

@@ -74,7 +74,7 @@ impl Layout {
         if in_json.is_none()
             && let Some(layout) = Self::of_csvlog(sample, is_all)
         {
-            return Ok((layout, Vec::new()));
+            return Ok((layout.without_chosen(columns)?, Vec::new()));
         }
         let candidate = in_json.or_else(|| csv_candidate(sample, is_all, columns));
         match candidate.filter(|found| found.fit.has_query || found.fit.known_headings > 1) {
@@ -86,6 +86,19 @@ impl Layout {
     fn new(source: &'static Source, format: Format, start: usize) -> Self {
         let (headings, cells, json_cells, members) = Default::default();
         Self { source, format, start, headings, cells, json_cells, members }
+    }
+
+    /// csvlog has no headings, so the user can only turn a role off.
+    fn without_chosen(mut self, columns: &Columns) -> Result<Self, Finding> {
+        for (role, heading) in &columns.chosen {
+            if !heading.is_empty() {
+                let message =
+                    format!("this is PostgreSQL's csvlog, which has no heading {}", Quoted(heading));
+                return Err(Finding::new(Code::ImportLogUnrecognised, message));
+            }
+            self.cells.retain(|(each, _)| each != role);
+        }
+        Ok(self)
     }
 
     fn of_csvlog(sample: &[u8], is_all: bool) -> Option<Self> {
