@@ -61,15 +61,14 @@ class Cluster:
 
 
 @contextmanager
-def cluster() -> Iterator[Cluster]:
+def cluster(*settings: str) -> Iterator[Cluster]:
     with tempfile.TemporaryDirectory() as directory:
         if SERVER_USER:
             shutil.chown(directory, SERVER_USER)
         server = Cluster(directory)
         server.call("initdb", "--no-sync", "--auth=trust", "--username=postgres", "--encoding=UTF8")
-        server.call(
-            "pg_ctl", "start", "--log=log", "-o", f"-c listen_addresses='' -c fsync=off -k {directory}"
-        )
+        options = " ".join(f"-c {setting}" for setting in ("listen_addresses=''", "fsync=off", *settings))
+        server.call("pg_ctl", "start", "--log=log", "-o", f"{options} -k {directory}")
         try:
             yield server
         finally:

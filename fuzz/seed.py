@@ -25,4 +25,7 @@ scripts = [(path.parent.name, path.read_bytes().split(b"\n-- expect:")[0]) for p
 for target in "sql", "folding":
     write(target, [f"-- {dialect}\n".encode() + script for dialect, script in scripts])
 write("template", [script for _, script in scripts if any(mark in script for mark in (b"{", b"$(", b"<%"))])
-write("query_log", [path.read_bytes() for path in sorted((FUZZ.parent / "tests/it/import/query_logs").iterdir())])
+write(
+    "query_log",
+    [path.read_bytes() for path in sorted((FUZZ.parent / "tests/it/import/query_logs").iterdir())],
+)
