@@ -51,6 +51,12 @@ impl<'e, 'a> Emitter<'e, 'a> {
         Self { states_kinds: false, ..self }
     }
 
+    /// `table` is one that a statement so far has used.
+    pub(super) fn annotate(&mut self, table: &TableRef, key: &'a str, value: crate::json::Value<'_>) {
+        let relation = self.used_relation(table);
+        self.builder.annotation(relation, key, value);
+    }
+
     pub(super) fn finish(self) -> Vec<u8> {
         self.builder.finish(None)
     }

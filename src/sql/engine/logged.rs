@@ -27,7 +27,7 @@ use crate::sql::{Causes, StatementCounts};
 /// Follows the analyser's own name in every id. Its number changes whenever the same log comes to give other content.
 const IMPORTER: &str = "queries 1";
 
-/// Its subject is the context: a unit owns its annotations, and would then differ from that of yesterday.
+/// Its subject is a table: a unit owns its annotations, and would then differ from that of yesterday.
 const SEEN_ANNOTATION: &str = "queries.seen";
 
 const SEPARATOR: &str = ";\n";
@@ -257,20 +257,18 @@ impl Engine {
             ..Unit::named("", "")
         };
         let arena = Bump::new();
-        let mut builder = Builder::new(&arena, context, anonymous);
-        if let Some([first, last]) = seen {
-            let Unit { id, context, .. } = *builder.get::<Unit>(Builder::UNIT);
-            let id = id.unwrap_or_default().to_string();
-            let members = [
-                ("first", Value::String(first)),
-                ("last", Value::String(last)),
-                ("unit", Value::String(&id)),
-            ];
-            builder.annotation(context, SEEN_ANNOTATION, Value::Object(&members));
-        }
+        let builder = Builder::new(&arena, context, anonymous);
+        let Unit { id, context, .. } = *builder.get::<Unit>(Builder::UNIT);
+        let [unit_id, context_id] =
+            [id.unwrap_or_default(), builder.get::<Context>(context).id].map(|id| id.to_string());
         let mut emitter = Emitter::new(builder, self, Some(&unit.text)).without_kinds();
         for statement in &unit.statements {
             emitter.statement(statement);
+        }
+        if let Some(([first, last], table)) = seen.zip(unit.main_table()) {
+            let members = [("context", &*context_id), ("first", first), ("last", last), ("unit", &*unit_id)];
+            let members = members.map(|(name, text)| (name, Value::String(text)));
+            emitter.annotate(table, SEEN_ANNOTATION, Value::Object(&members));
         }
         emitter.finish()
     }
@@ -354,6 +352,14 @@ impl LoggedUnit {
         let digests = [Some(Digest::of(self.text.as_bytes())), self.catalog_digest];
         serde_json::json!([digests.map(|digest| digest.map(|known| known.to_string())), catalog, schema])
             .to_string()
+    }
+
+    /// The last lasting table that it writes, or else the last that it reads, or else any that it writes.
+    fn main_table(&self) -> Option<&TableRef> {
+        let plans = || self.statements.iter().map(|statement| &statement.plan);
+        let written = || plans().flat_map(|plan| &plan.writes).map(|(table, _)| table);
+        let read = plans().flat_map(|plan| &plan.nodes).filter_map(|node| Some(&node.table.as_ref()?.table));
+        read.chain(written()).rfind(|table| table.is_lasting()).or_else(|| written().next_back())
     }
 
     /// The last lasting table that it writes.
