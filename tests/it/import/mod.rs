@@ -13,6 +13,8 @@ mod event_state;
 mod query_rows;
 #[cfg(feature = "sql")]
 mod query_sessions;
+#[cfg(feature = "sql")]
+mod query_shapes;
 mod readers;
 #[cfg(feature = "sql")]
 mod sql_blocks;

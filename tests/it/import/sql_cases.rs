@@ -56,7 +56,7 @@ fn check(path: &Path) -> Outcome<()> {
     Err(report.into())
 }
 
-fn import(sql: &str, dialect: &str) -> Outcome<Vec<Document>> {
+pub(super) fn import(sql: &str, dialect: &str) -> Outcome<Vec<Document>> {
     let mut importer = SqlImporter::new(dialect.parse()?).embed_source();
     let catalog = sql.lines().find_map(|line| line.strip_prefix("-- catalog: ")).unwrap_or(CATALOG);
     if catalog != "none" {
@@ -76,7 +76,7 @@ fn script((number, text): (usize, &str)) -> SqlScript {
     SqlScript::new("case", name.map_or_else(|| format!("{number}.sql"), str::to_owned), text)
 }
 
-fn line_of(edge: Edge<'_>) -> String {
+pub(super) fn line_of(edge: Edge<'_>) -> String {
     let name = |vertex: Vertex<'_>| match vertex.column_name() {
         Some(column) => format!("{}:{column}", vertex.table_name()),
         None => vertex.table_name(),
