@@ -4,6 +4,7 @@ use memchr::{memchr, memchr2, memmem};
 
 use super::Unfoldable;
 use super::keyword::{Keyword, keyword_at};
+use super::memo::Ignored;
 use super::strings::Quoting;
 use super::token::{Kind, SEAM, Token, Tokens, is_among};
 use crate::sql::Lexis;
@@ -54,7 +55,12 @@ struct Lexer<'t> {
 /// The kind of a token and its end. [`Kind::Nothing`] is what gives no token.
 type Cut = Result<(Kind, usize), Unfoldable>;
 
-pub(super) fn cut(text: &str, lexis: &Lexis, tokens: &mut Vec<Token>) -> Result<Seen, Unfoldable> {
+pub(super) fn cut(
+    text: &str,
+    lexis: &Lexis,
+    tokens: &mut Vec<Token>,
+    comments: &mut Vec<Ignored>,
+) -> Result<Seen, Unfoldable> {
     u32::try_from(text.len()).map_err(|_| Unfoldable::TooLong)?;
     tokens.clear();
     let bytes = text.as_bytes();
@@ -89,6 +95,8 @@ pub(super) fn cut(text: &str, lexis: &Lexis, tokens: &mut Vec<Token>) -> Result<
         };
         if kind != Kind::Nothing {
             lexer.tokens.push(Token { start: start as u32, end: end as u32, kind, keyword });
+        } else if matches!(first, b'-' | b'/') {
+            comments.push(Ignored { start: start as u32, end: end as u32, is_item: false });
         }
         // Most tokens have one space after them. Passing it here saves a branch that is hard to predict.
         start = end + usize::from(lexer.byte(end) == b' ');

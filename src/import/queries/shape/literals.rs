@@ -127,6 +127,21 @@ impl Place<'_> {
         self.next().kind.closes() || self.next().kind == Kind::Comma
     }
 
+    pub(super) fn is_whole_item(&self) -> bool {
+        self.starts_item() && self.ends_item()
+    }
+
+    /// For a literal that is blanked: whether no rule, here or at another token, would look at another value.
+    pub(super) fn is_blank_whatever_its_value(&self) -> bool {
+        let tests_value = matches!(self.frame.clause, Clause::Ordinals | Clause::Braces | Clause::Subscript);
+        // `chr(10)` may be part of dynamic SQL, and `LANGUAGE 'c'` decides on a body.
+        let may_be_code = self.tokens.is(self.at.wrapping_sub(2), &["char", "chr", "nchar"]);
+        !may_be_code
+            && !self.follows(&["language"])
+            && !self.frame.mode.has_options()
+            && (self.is_plain_value() || !tests_value)
+    }
+
     /// Whether it is compared, assigned or listed in a query. There, literals of all types fold together.
     #[inline]
     fn is_plain_value(&self) -> bool {
@@ -157,18 +172,14 @@ impl Place<'_> {
                     && !self.next().kind.is_operator()
                     && self.text().len() <= ORDINAL_DIGITS
             }
-            Clause::PivotValues => self.names_pivot_column(),
+            // A value with an alias names no column.
+            Clause::PivotValues => self.ends_item(),
             _ => {
                 self.frame.mode == Mode::Transfer
                     && self.text() == "1"
                     && self.follows(&["write_partition_columns"])
             }
         }
-    }
-
-    /// A value with an alias does not.
-    fn names_pivot_column(&self) -> bool {
-        self.ends_item()
     }
 
     /// pg_stat_statements numbers its blanks, so a longer list would change all that come after it.
@@ -260,10 +271,11 @@ impl Place<'_> {
         let next = self.next();
         let is_name_here = match frame.clause {
             Clause::Names => true,
-            Clause::PivotValues => self.names_pivot_column(),
-            Clause::Pairs => frame.position % 2 == 0 && self.starts_item() && self.ends_item(),
+            // A value with an alias names no column.
+            Clause::PivotValues => self.ends_item(),
+            Clause::Pairs => frame.position % 2 == 0 && self.is_whole_item(),
             Clause::Braces => self.starts_item() && next.kind == Kind::Colon && self.may_be_field(),
-            Clause::Subscript => self.starts_item() && self.ends_item() && self.may_be_field(),
+            Clause::Subscript => self.is_whole_item() && self.may_be_field(),
             Clause::Select => self.is_alias_without_as(),
             Clause::Unpivot => return false,
             _ => false,

@@ -6,12 +6,14 @@
 //! - `writer` writes the tokens out again, and `context` follows where it is in the statement.
 //! - `literals` says what is written for a literal. `dynamic` does so for the strings that are run as SQL.
 //! - `strings` reads and writes the values of strings.
+//! - `memo` spares most of this for a text that is like an earlier one.
 
 mod context;
 mod dynamic;
 mod keyword;
 mod lexer;
 mod literals;
+mod memo;
 mod strings;
 mod token;
 mod writer;
@@ -24,6 +26,7 @@ use foldhash::quality::RandomState;
 
 use crate::import::sql::SqlDialect;
 use crate::sql::{Language, Lexis};
+use memo::{Memo, Shape};
 use writer::Buffers;
 
 /// How deep SQL may stand in strings within strings.
@@ -80,29 +83,30 @@ impl Rules {
     }
 }
 
-/// Folds the texts of one dialect. It keeps its buffers, so an ordinary query needs no allocation.
+/// Folds the texts of one dialect. It remembers what it has seen, so it is fastest if it is kept for long.
 pub(crate) struct Folder {
     rules: Rules,
     buffers: Buffers,
+    memo: Memo,
     is_plain_read: bool,
 }
 
 impl Folder {
     pub(crate) fn new(SqlDialect(language): SqlDialect) -> Self {
         let rules = Rules { language, lexis: language.lexis(), depth: 0, has_seams: false };
-        Self { rules, buffers: Buffers::default(), is_plain_read: false }
+        Self { rules, buffers: Buffers::default(), memo: Memo::default(), is_plain_read: false }
     }
 
     /// All folders of a process give the same key for a text.
     pub(crate) fn key(&mut self, text: &str) -> Result<ShapeKey, Unfoldable> {
-        static SEEDS: LazyLock<[RandomState; 2]> = LazyLock::new(Default::default);
+        if let Some(shape) = self.memo.recall(text, &self.rules.lexis) {
+            self.is_plain_read = shape.is_plain_read;
+            return Ok(shape.key);
+        }
         self.is_plain_read = writer::fold(text, &self.rules, &mut self.buffers)?;
-        let [high, low] = SEEDS.each_ref().map(|seed| {
-            let mut hasher = seed.build_hasher();
-            hasher.write(self.buffers.bytes());
-            u128::from(hasher.finish())
-        });
-        Ok(ShapeKey(high << 64 | low))
+        let key = ShapeKey(fingerprint(self.buffers.bytes()));
+        self.memo.remember(text, Shape { key, is_plain_read: self.is_plain_read }, &mut self.buffers.ignored);
+        Ok(key)
     }
 
     /// Empty for a text that has only comments.
@@ -115,4 +119,15 @@ impl Folder {
     pub(crate) fn is_plain_read(&self) -> bool {
         self.is_plain_read
     }
+}
+
+/// Its seeds are random, so that no log can be written to make two texts collide.
+fn fingerprint(bytes: &[u8]) -> u128 {
+    static SEEDS: LazyLock<[RandomState; 2]> = LazyLock::new(Default::default);
+    let [high, low] = SEEDS.each_ref().map(|seed| {
+        let mut hasher = seed.build_hasher();
+        hasher.write(bytes);
+        u128::from(hasher.finish())
+    });
+    high << 64 | low
 }

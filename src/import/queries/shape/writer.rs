@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::context::{Clause, Frame, Mode};
 use super::keyword::Keyword;
 use super::literals::{Place, Written};
+use super::memo::Ignored;
 use super::token::{Kind, SEAM, Token, Tokens};
 use super::{Rules, Unfoldable, dynamic, lexer, strings};
 
@@ -19,6 +20,7 @@ pub(super) struct Buffers {
     /// The bytes of `out` that the open lists have kept.
     items: Vec<Range<usize>>,
     out: Vec<u8>,
+    pub ignored: Vec<Ignored>,
 }
 
 impl Buffers {
@@ -77,6 +79,7 @@ struct Writer<'w> {
     frames: &'w mut Vec<Frame>,
     items: &'w mut Vec<Range<usize>>,
     out: &'w mut Vec<u8>,
+    ignored: &'w mut Vec<Ignored>,
     /// The token written last.
     last: Token,
     /// The index of the present statement's first token.
@@ -90,11 +93,12 @@ struct Writer<'w> {
 
 /// Leaves the folded text in the buffers, and tells whether it is a plain read.
 pub(super) fn fold(text: &str, rules: &Rules, buffers: &mut Buffers) -> Result<bool, Unfoldable> {
-    let Buffers { tokens: list, frames, items, out } = buffers;
+    let Buffers { tokens: list, frames, items, out, ignored } = buffers;
+    ignored.clear();
     frames.clear();
     items.clear();
     out.clear();
-    let seen = lexer::cut(text, &rules.lexis, list)?;
+    let seen = lexer::cut(text, &rules.lexis, list, ignored)?;
     while rules.depth == 0 && list.last().is_some_and(|last| last.kind == Kind::Semicolon) {
         list.pop();
     }
@@ -110,6 +114,7 @@ pub(super) fn fold(text: &str, rules: &Rules, buffers: &mut Buffers) -> Result<b
         frames,
         items,
         out,
+        ignored,
         last: Token::NOTHING,
         statement: 0,
         awaits_body: false,
@@ -249,7 +254,13 @@ impl Writer<'_> {
             self.write(token, &strings::quoted(&body, &self.rules.lexis));
             return Ok(());
         }
-        match self.place(at).written() {
+        let place = self.place(at);
+        let written = place.written();
+        if matches!(written, Written::Blank(_)) && place.is_blank_whatever_its_value() {
+            let is_item = self.frame.clause == Clause::List && place.is_whole_item();
+            self.ignored.push(Ignored { start: token.start, end: token.end, is_item });
+        }
+        match written {
             Written::Itself => self.copy(token),
             Written::Nothing => {}
             Written::Blank(blank) => self.write(Token { kind: Kind::String, ..token }, blank),
