@@ -14,6 +14,12 @@ pub struct Folded {
     pub is_plain_read: bool,
 }
 
+/// The keys that one folder gives the texts in turn, with what it remembers of the earlier ones.
+pub fn query_keys(dialect: SqlDialect, texts: &[&str]) -> Vec<Option<u128>> {
+    let mut folder = Folder::new(dialect);
+    texts.iter().map(|text| Some(folder.key(text).ok()?.0)).collect()
+}
+
 /// The error is the message for a text that cannot be folded.
 pub fn fold_query(dialect: SqlDialect, text: &str) -> Result<Folded, String> {
     let mut folder = Folder::new(dialect);
