@@ -28,7 +28,9 @@ mod target;
 mod template;
 
 pub(crate) use analyse::STAGING_SUFFIX;
-pub(crate) use catalog::{Answers, Catalog, Changes, CsvError, Ledger, ReportedTable, is_csv, read_csv};
+pub(crate) use catalog::{
+    Answers, Catalog, Changes, CsvError, Ledger, ReportedTable, RoutineKey, is_csv, read_csv,
+};
 pub(crate) use engine::logged::{Defaults, Effects, LoggedQuery, LoggedUnit, MadeTable};
 pub(crate) use engine::{Engine, Script, ScriptOutput};
 pub(crate) use language::{Capability, Language, Lexis};

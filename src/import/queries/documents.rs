@@ -84,7 +84,7 @@ impl Documents<'_> {
             let unit = self.engine.logged_unit(&self.readings.script(&script.steps), self.given);
             if unit.has_lineage() {
                 let identity = [self.engine.language.dialect.name, &self.engine.instance, &unit.identity()];
-                let name = file_name(FILE_PREFIX, &[unit.target().unwrap_or("read")], &identity);
+                let name = file_name(FILE_PREFIX, unit.target().as_slice(), &identity);
                 let (_, live) = by_name.entry(name).or_insert((unit, Vec::new()));
                 live.extend(Some(script).filter(|script| !script.has_expired));
             }

@@ -11,7 +11,7 @@ use super::history::{NO_SESSION, NO_TIME, Query, Sighting};
 use super::loops::TiedScript;
 use super::readings::{DefaultsId, PlacedId, ReadingId, Readings};
 use crate::registry::WriteMode;
-use crate::sql::TableKey;
+use crate::sql::{RoutineKey, TableKey};
 
 /// An index into the sightings.
 type Position = usize;
@@ -87,6 +87,8 @@ struct Replay<'r, 'a> {
     /// The scripts of one query, by its reading.
     lone: Vec<Option<Runs>>,
     tied: HashMap<Vec<ReadingId>, Runs>,
+    /// The reading that last defined each routine. It has the edges of all calls, so it does not expire.
+    routines: HashMap<RoutineKey, ReadingId>,
     /// The sightings that changed a session.
     settings: Vec<Position>,
     /// The sightings that changed definitions, and whose.
@@ -112,6 +114,7 @@ pub(super) fn replay(
         ties: Vec::new(),
         lone: Vec::new(),
         tied: HashMap::default(),
+        routines: HashMap::default(),
         settings: Vec::new(),
         definitions: Vec::new(),
         is_needed: vec![false; sightings.len()],
@@ -149,7 +152,7 @@ impl Replay<'_, '_> {
             self.change_session(position, placed, control);
         }
         let effects = self.readings.effects(placed);
-        if effects.is_idle {
+        if effects.is_idle || control.is_some_and(|control| control != Control::SetLocal) {
             return;
         }
         let may_be_tied = has_tables || !effects.made.is_empty() || !effects.unseen.is_empty();
@@ -198,7 +201,9 @@ impl Replay<'_, '_> {
             Some(runs) => runs.add(&[position], self.sightings),
             none => *none = Some(Runs { first: vec![position], last: position }),
         }
-        if self.readings.effects_of(reading).questions.may_define() {
+        let questions = &self.readings.effects_of(reading).questions;
+        if questions.may_define() {
+            self.routines.extend(questions.defined_routines().iter().map(|key| (key.clone(), reading)));
             let changed = self.readings.define(&[reading]);
             if !changed.is_empty() {
                 self.definitions.push((vec![position], changed));
@@ -357,9 +362,11 @@ impl Replay<'_, '_> {
         let mut all: Vec<_> = lone.filter_map(|(reading, runs)| Some((vec![reading], runs?))).collect();
         all.extend(std::mem::take(&mut self.tied));
         all.sort_unstable_by_key(|(_, runs)| runs.first[0]);
+        let lasting: HashSet<ReadingId> = self.routines.values().copied().collect();
         let mut scripts = Vec::new();
         for (steps, Runs { first, last }) in all {
-            let has_expired = self.has_expired(last);
+            let has_expired =
+                self.has_expired(last) && !matches!(steps[..], [only] if lasting.contains(&only));
             if !has_expired {
                 self.need(&first);
                 self.need(&[last]);

@@ -133,8 +133,8 @@ impl QueryImporter {
         });
 
         // `SELECT load_orders()` is how PostgreSQL runs a function that writes.
-        let routines: HashSet<&String> =
-            effects.iter().flat_map(|effects| effects.questions.routines_with_tables()).collect();
+        let routines = effects.iter().flat_map(|effects| effects.questions.active_functions());
+        let routines: HashSet<&String> = routines.filter_map(|(name, _)| name.last()).collect();
         let calls_routine = |&at: &usize| {
             let mut words = queries[at].text.split(|each: char| !each.is_alphanumeric() && each != '_');
             !is_wanted[at]

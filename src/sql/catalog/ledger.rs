@@ -62,18 +62,22 @@ pub(crate) struct Questions {
     pub(super) routines: Vec<String>,
     pub(super) changed: Vec<Arc<str>>,
     pub(super) drops_containers: bool,
-    pub(super) defines_routines: bool,
-    pub(super) routines_with_tables: Vec<String>,
+    pub(super) defined_routines: Vec<RoutineKey>,
+    pub(super) active_functions: Vec<RoutineKey>,
 }
 
 impl Questions {
-    /// The last parts of the names of the routines that it defines, and that do more than compute a value.
-    pub(crate) fn routines_with_tables(&self) -> &[String] {
-        &self.routines_with_tables
+    /// The functions that it defines, and whose calls do more than make a value from the arguments.
+    pub(crate) fn active_functions(&self) -> &[RoutineKey] {
+        &self.active_functions
+    }
+
+    pub(crate) fn defined_routines(&self) -> &[RoutineKey] {
+        &self.defined_routines
     }
 
     pub(crate) fn may_define(&self) -> bool {
-        !self.changed.is_empty() || self.drops_containers || self.defines_routines
+        !self.changed.is_empty() || self.drops_containers || !self.defined_routines.is_empty()
     }
 }
 
@@ -110,8 +114,15 @@ impl Answers {
     }
 }
 
-/// The routines with one last part, by their whole name and the number of their parameters.
-type Overloads = BTreeMap<(Vec<String>, usize), Version<Summary>>;
+/// The whole name of a routine, and the number of its parameters.
+pub(crate) type RoutineKey = (Vec<String>, usize);
+
+pub(super) fn routine_key(routine: &Summary) -> RoutineKey {
+    (routine.signature.name.clone(), routine.signature.parameters.len())
+}
+
+/// The routines with one last part.
+type Overloads = BTreeMap<RoutineKey, Version<Summary>>;
 
 #[derive(Default)]
 pub(crate) struct Ledger {
@@ -200,11 +211,11 @@ impl Ledger {
                 different.push(key);
             }
         }
-        for routine in changes.routines.iter().filter(|_| last_query.defines_routines) {
+        for routine in changes.routines.iter().filter(|_| !last_query.defined_routines.is_empty()) {
             let signature = &routine.content.signature;
             let Some(last) = signature.name.last() else { continue };
             let overloads = self.routines.entry(last.clone()).or_default();
-            let old = overloads.insert((signature.name.clone(), signature.parameters.len()), routine.clone());
+            let old = overloads.insert(routine_key(&routine.content), routine.clone());
             if old.is_none_or(|old| old.hash != routine.hash) {
                 different.push(vec![last.as_str().into()]);
             }

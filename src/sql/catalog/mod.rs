@@ -19,7 +19,7 @@ pub(super) use timeline::{OrderProblem, ScriptPosition, TableVersion, Timeline, 
 pub(super) use view::{CatalogView, Catalogs, Container};
 
 pub(crate) use self::csv::{CsvError, is_csv, read_csv};
-pub(crate) use self::ledger::{Answers, Changes, Ledger, Questions};
+pub(crate) use self::ledger::{Answers, Changes, Ledger, Questions, RoutineKey};
 use super::Engine;
 use super::name::{Name, table_key};
 use crate::registry::{Basis, Spelling};

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use serde_json::json;
 
+use super::ledger::routine_key;
 use super::record::{AlteredTable, Lookup, Matching};
 use super::{
     Alteration, Catalog, Changes, ColumnConflict, Definition, DefinitionInput, NameIndex, OrderProblem,
@@ -121,14 +122,18 @@ impl<'c> CatalogView<'c> {
     pub(in crate::sql) fn into_questions(self) -> Questions {
         let created = self.created.entries().map(|(key, _)| key);
         let changed = created.chain(&self.dropped).chain(self.record.altered.iter().map(|table| &table.key));
-        let with_tables = self.record.routines.routines.iter().filter(|routine| !routine.is_plain());
+        let active = self.record.routines.routines.iter().filter(|routine| !routine.is_plain());
         Questions {
-            routines_with_tables: with_tables
-                .filter_map(|routine| routine.signature.name.last().cloned())
-                .collect(),
+            active_functions: active.map(|routine| routine_key(routine)).collect(),
             changed: changed.filter_map(|key| key.last().cloned()).collect(),
             drops_containers: !self.dropped_containers.is_empty(),
-            defines_routines: !self.record.routines.routines.is_empty(),
+            defined_routines: self
+                .record
+                .routines
+                .routines
+                .iter()
+                .map(|routine| routine_key(routine))
+                .collect(),
             routines: self.record.routines.asked_names(),
             tables: self.record.lookups.into_keys().collect(),
         }

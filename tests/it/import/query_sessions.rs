@@ -33,10 +33,11 @@ fn imported(rows: &[Row<'_>], options: &str) -> Sandbox {
     sandbox
 }
 
-/// The edges without their kinds and roles.
+/// The edges between columns, without their kinds and roles.
 fn pairs(sandbox: &Sandbox) -> Vec<String> {
     let mut pairs: Vec<_> =
         sandbox.edges().iter().map(|edge| Vec::from_iter(edge.split(' ').take(3)).join(" ")).collect();
+    pairs.retain(|pair| pair.contains(':'));
     pairs.sort();
     pairs
 }
@@ -253,17 +254,23 @@ fn the_summary_accounts_for_every_row_and_reads_are_kept_on_request() {
     assert_eq!(run.counts(["rows", "used", "skipped", "cutOff", "rejected"]), [4, 1, 2, 1, 0]);
     assert!(pairs(&sandbox).is_empty());
     assert_eq!(import(&sandbox, &rows, "--keep-reads").counts(["used", "skipped"]), [2, 1]);
-    let unused = sandbox.run("unused state --columns").exits(0).stdout;
+    let unused = sandbox.run("unused state").exits(0).stdout;
     assert!(unused.contains(r#""b""#) && !unused.contains(r#""a""#), "{unused}");
 }
 
 #[test]
-fn a_call_meets_the_routine_of_its_time() {
-    let define = "create function s.load() returns void language plpgsql as $$ begin insert into s.dst (a) select a from s.src; end $$";
-    let run = import(&Sandbox::new(), &[(1, 1, define), (2, 2, "select s.load()"), (2, 3, "select 1")], "");
-    assert_eq!(run.counts(["partialStatements", "unanalysedStatements"]), [0, 0]);
-    let sandbox = imported(&[(1, 1, define), (2, 2, "select s.load()")], "");
-    assert_eq!(pairs(&sandbox), ["s.src:a -> s.dst:a"]);
+fn a_routine_has_the_edges_of_its_calls_and_outlives_expiry() {
+    let define = |source: &str| {
+        format!(
+            "create or replace procedure s.p() language plpgsql as $$ begin insert into s.dst (a) select a from {source}; end $$"
+        )
+    };
+    let sandbox = Sandbox::new();
+    let rows =
+        [(1, 1, &*define("s.one")), (1, 2, &*define("s.two")), (2, 90, "call s.p()"), (2, 91, "discard all")];
+    assert_eq!(import(&sandbox, &rows, "--expire-before 2026-01-01T01:00:00Z").counts(["findings"]), [0]);
+    assert_eq!(pairs(&sandbox), ["s.two:a -> s.dst:a"]);
+    assert_eq!(import(&Sandbox::new(), &rows[2..], "").counts(["completeStatements"]), [0]);
 }
 
 #[test]
