@@ -100,6 +100,11 @@ pub(super) fn read_logs<T: Send>(
         deliver(per_chunk(&path, &rows))?;
     }
     counts += outcomes.counts;
+    if counts.no_query > 0 && counts == (RowCounts { no_query: counts.no_query, ..RowCounts::default() }) {
+        let message = "no row has the text of a query; the warehouse may have withheld the texts, or PostgreSQL may \
+                       not log statements, or not in English";
+        reporter.finding(Origin::file(&inputs.paths[0]), Finding::new(Code::ImportQueryCutOff, message))?;
+    }
     Ok(counts)
 }
 

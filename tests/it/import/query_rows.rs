@@ -120,9 +120,13 @@ fn a_text_that_was_cut_off_or_withheld_is_reported() {
     let log = read(sample("databricks.csv"));
     assert_eq!((places(&log), log.other_rows), (vec![("IMPORT_QUERY_CUT_OFF", Some(4))], [1, 0, 1, 0]));
     let of_length = |characters: usize| format!("select {}", "é".repeat(characters - 7));
-    let rows = [of_length(99_999), of_length(100_000), "select a from t...".to_owned()];
+    let rows = [of_length(99_999), of_length(100_000), of_length(32_767), "select a from t...".to_owned()];
     let log = read(format!("query_text\n{}\n", rows.join("\n")));
-    assert_eq!((log.queries.len(), log.other_rows), (1, [0, 0, 2, 0]));
+    assert_eq!((log.queries.len(), log.other_rows), (1, [0, 0, 3, 0]));
+    let run = Sandbox::new()
+        .write("a.csv", "statement_text,session_id,start_time,execution_status\n,1,2026-01-31,FINISHED\n")
+        .run("import queries a.csv -o out --dialect databricks");
+    assert_eq!(run.says("withheld").members("finding", "code"), ["IMPORT_QUERY_CUT_OFF"]);
 }
 
 #[test]

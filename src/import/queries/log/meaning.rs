@@ -48,6 +48,9 @@ const WITHHELD: [&str; 3] = ["<redacted>", "<insufficient privilege>", "<encrypt
 /// What clients and log collectors put where they cut a text.
 const CUT_MARKS: [&str; 5] = ["...", "…", "[truncated]", "<truncated>", "(truncated)"];
 
+/// The most characters that Excel keeps in a cell.
+const SPREADSHEET_CELL: usize = 32_767;
+
 /// The error is the cause, which never quotes a cell.
 pub(super) fn of<'r>(cells: &'r Cells, source: &Source, line: u64) -> Result<Meaning<'r>, &'static str> {
     if source.is_server_log {
@@ -65,6 +68,9 @@ pub(super) fn of<'r>(cells: &'r Cells, source: &Source, line: u64) -> Result<Mea
     if source.longest_text.is_some_and(|most| written.len() >= most && written.encode_utf16().count() >= most)
     {
         return Ok(Meaning::CutOff("the text has reached the length at which the warehouse cuts it off"));
+    }
+    if written.len() >= SPREADSHEET_CELL && written.encode_utf16().count() == SPREADSHEET_CELL {
+        return Ok(Meaning::CutOff("the text has the length at which a spreadsheet cuts a cell off"));
     }
     if let Some(message) = sign_of_loss(text) {
         return Ok(Meaning::CutOff(message));
