@@ -270,7 +270,10 @@ fn a_large_compressed_log_keeps_its_lines_and_counts() {
     let mut log = String::from("query,session,time\n");
     for number in 0..3000 {
         let time = if number % 20 == 19 { "soon" } else { "2026-01-31" };
-        log += &format!("\"insert into u select a\nfrom t -- {}\",1,{time}\n", "\"\"padding\"\" ".repeat(80));
+        log += &format!(
+            "\"insert into u (a) select a\nfrom t -- {}\",1,{time}\n",
+            "\"\"padding\"\" ".repeat(80)
+        );
     }
     let packed = zstd::encode_all(log.as_bytes(), 1).unwrap();
     let sandbox = Sandbox::new();
