@@ -37,8 +37,10 @@ pub(crate) struct Lexis {
     pub stages: bool,
     /// `SELECT a 'Total'`
     pub string_aliases: bool,
-    /// `SELECT 'Total' = a`
-    pub string_aliases_first: bool,
+    /// `SELECT 'Total' = a`, the label `done:` and the money `$1.50`
+    pub is_transact: bool,
+    /// `DATE '2020-01-01'`
+    pub typed_literals: bool,
     /// `s['a']` may be a field.
     pub fields: bool,
     /// `INSERT INTO t FORMAT CSV` is followed by its rows.
@@ -66,8 +68,9 @@ impl Language {
             nested_comments: is("clickhouse databricks db2 duckdb generic mssql postgres redshift spark"),
             code_comments: is("mysql"),
             stages: self.has(Capability::Stages),
-            string_aliases: is("duckdb mssql mysql sqlite"),
-            string_aliases_first: self.has(Capability::StringAliasesFirst),
+            string_aliases: is("mssql mysql sqlite"),
+            is_transact: is("mssql"),
+            typed_literals: !self.has(Capability::NoTypedLiterals),
             fields: self.has(Capability::DottedFields),
             rows_after_format: is("clickhouse"),
             batch_end: if is("oracle") { Some("/") } else { self.has(Capability::GoBatches).then_some("GO") },

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use regex::Regex;
 use sqllr_batch::Document;
 use sqllr_batch::graph::Graph;
-use sqllr_batch::internals::{Folded, fold_query};
+use sqllr_batch::internals::{Folded, fold_query, query_keys};
 
 use super::sql_cases::{import, line_of};
 use crate::support::*;
@@ -111,6 +111,31 @@ fn a_literal_that_bears_on_lineage_keeps_texts_apart() {
     for (dialect, line) in lines(table) {
         let [left, right] = both(&line).map(|text| fold(dialect, &text));
         assert!(left.text != right.text && left.key != right.key, "{line}: {}", left.text);
+    }
+}
+
+#[test]
+fn what_a_folder_remembers_changes_no_key() {
+    // Each pair looks alike to a scan that knows only plain strings, numbers and comments.
+    let table = r#"
+        postgres SELECT a, b FROM t WHERE c IN («1¦2, 'a'») GROUP BY «1¦2»
+        postgres SELECT a FROM t ORDER BY «12345¦1»
+        postgres SELECT "a «1¦2»", "'«a¦b»'" FROM t
+        postgres SELECT E'«a¦\», b, '' --'
+        postgres SELECT 1 /* «a¦/*» */, b -- */
+        snowflake SELECT * FROM t PIVOT (sum(a) FOR b IN («1¦1, 2»))
+        snowflake SELECT a FROM @s/«1¦2» // «'a'¦'⏎, b --'»
+        mysql SELECT a /*«a¦! , b» */ FROM t
+        mssql EXEC ('SELECT a' + CHAR(«11¦10») + 'b')
+        duckdb SELECT s[«'@'¦'a'»] FROM t
+        redshift COPY t FROM '/a' FORMAT «'other'¦'json'»
+    "#;
+    for (dialect, line) in lines(table) {
+        let [left, right] = both(&line);
+        let texts = [&*left, &*right, &*left, &*right];
+        let afresh = texts.map(|text| Some(fold(dialect, text).key));
+        assert_ne!(afresh[0], afresh[1], "{line}");
+        assert_eq!(query_keys(dialect.parse().unwrap(), &texts), afresh, "{line}");
     }
 }
 
@@ -225,6 +250,8 @@ fn mutated(dialect: &str, text: &str) -> String {
         let changes = match old.as_bytes()[0] {
             b'\n' => vec![" -- it's changed\n".to_owned()],
             b',' => vec![" /* a, 'b' */ ,".to_owned()],
+            // T-SQL takes only a path here.
+            b'\'' if old.contains("$.") => vec![format!("'$.q'{close}")],
             b'\'' => vec![format!("'q', 'z'{close}"), format!("'q'{close}")],
             _ => vec![format!("2, 3{close}"), format!("{}{close}", if old.starts_with('2') { 1 } else { 2 })],
         };

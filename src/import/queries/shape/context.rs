@@ -82,9 +82,11 @@ impl Frame {
     pub(super) fn follow(&mut self, tokens: Tokens<'_>, at: usize, keyword: Keyword) {
         let before = tokens.before(at);
         match keyword {
+            // These are privileges, and a user's name follows FROM.
+            Keyword::Select | Keyword::Change if tokens.follows(at, &["grant", "revoke", "deny", ","]) => {}
             Keyword::Select => self.start(Mode::Query, Clause::Select),
             // `BULK INSERT` goes on to its file, and `ORDER BY merge, 2` has a column.
-            Keyword::Change if before.keyword == Keyword::Transfer || before.kind == Kind::Comma => {}
+            Keyword::Change if before.keyword == Keyword::Transfer => {}
             Keyword::Change if matches!(tokens.kind(at + 1), Kind::Open | Kind::Comma) => {}
             Keyword::Change => self.start(Mode::Query, Clause::Other),
             Keyword::Where => self.start(Mode::Query, Clause::Other),
@@ -99,11 +101,7 @@ impl Frame {
             }
             Keyword::Limit if tokens.kind(at + 1) == Kind::Number => self.clause = Clause::Other,
             Keyword::Dynamic if tokens.is(at, &["exec", "execute"]) => self.clause = Clause::Other,
-            Keyword::Pivot
-                if tokens.kind(at + 1) != Kind::Open
-                    && !before.ends_operand()
-                    && !self.has_verb_of_query() =>
-            {
+            Keyword::Pivot if self.is_pivot_statement(tokens, at) => {
                 self.start(Mode::Query, pivot_clause(tokens, at));
             }
             Keyword::Define => self.start(Mode::Definition, Clause::Other),
@@ -122,8 +120,16 @@ impl Frame {
         }
     }
 
-    fn has_verb_of_query(&self) -> bool {
-        self.has_verb && self.mode == Mode::Query
+    /// DuckDB's `PIVOT t ON k`, which stands where a query may.
+    fn is_pivot_statement(&self, tokens: Tokens<'_>, at: usize) -> bool {
+        let is_in_query = self.has_verb && self.mode == Mode::Query;
+        let may_start =
+            tokens.may_start_statement(at) || matches!(tokens.before(at).kind, Kind::Open | Kind::Close);
+        if is_in_query {
+            self.clause == Clause::Other && tokens.get(at + 2).keyword == Keyword::On
+        } else {
+            may_start
+        }
     }
 
     fn start(&mut self, mode: Mode, clause: Clause) {
@@ -204,7 +210,7 @@ impl Frame {
             (Mode::Code, Clause::Names)
         } else if matches!(before.kind, Kind::Equals | Kind::String | Kind::QuotedName)
             && !tokens.follows(at.wrapping_sub(1), &["table", "exists", "."])
-            || tokens.follows(at, &["with", "options", "files", "parameters"])
+            || tokens.follows(at, &["with", "options", "files", "external"])
         {
             (self.mode, Clause::Other)
         } else {

@@ -76,7 +76,7 @@ pub(super) fn cut(
                 keyword = keyword_at(bytes, start, end);
                 seen.0 |= 1 << keyword as u8;
             }
-            if has_odd_words || matches!(lexer.byte(end), b'\'' | b'"' | b'&' | b':' | b'#' | 0x80..) {
+            if has_odd_words || matches!(lexer.byte(end), b'\'' | b'"' | b'&' | b':' | b'@' | b'#' | 0x80..) {
                 lexer.odd_word(start, end)?
             } else {
                 (Kind::Word, end)
@@ -178,6 +178,9 @@ impl Lexer<'_> {
             b':' if self.bytes[end..].starts_with(b"://") && word.eq_ignore_ascii_case("file") => {
                 self.path(end)
             }
+            b':' if self.lexis.is_transact && self.byte(end + 1) <= b' ' => Ok((Kind::Label, end + 1)),
+            // `t@v3` is a version of a table, and `t@remote` is in another database.
+            b'@' if self.has_suffix(start, end) => Ok((Kind::Word, self.wide_word_end(end + 1))),
             b'#' | 0x80.. => Ok((Kind::Word, self.wide_word_end(end))),
             b'-' | b'*' if self.lexis.dashed_names => Ok((Kind::Word, self.dashed_name_end(end))),
             _ if self.is_batch_end(start, end) => Ok((Kind::BatchEnd, end)),
@@ -192,6 +195,12 @@ impl Lexer<'_> {
             }
             _ => Ok((Kind::Word, end)),
         }
+    }
+
+    fn has_suffix(&self, start: usize, end: usize) -> bool {
+        is_in_word(self.byte(end + 1))
+            && !self.lexis.is_transact
+            && keyword_at(self.bytes, start, end) == Keyword::None
     }
 
     fn is_string_prefix(&self, word: &str, quote: u8) -> bool {
@@ -399,7 +408,7 @@ impl Lexer<'_> {
     fn dollar(&self, start: usize) -> Cut {
         if self.byte(start + 1).is_ascii_digit() {
             // In T-SQL, `$12.50` is money.
-            if self.lexis.bracketed_names && self.lexis.batch_end.is_some() {
+            if self.lexis.is_transact {
                 return Ok(self.number(start + 1));
             }
             let kind = if self.lexis.stages { Kind::Word } else { Kind::Parameter };
@@ -436,7 +445,9 @@ impl Lexer<'_> {
     fn block_comment(&mut self, start: usize) -> Cut {
         let mut at = start + 2;
         let rest = &self.bytes[at..];
-        if self.lexis.code_comments && (rest.starts_with(b"!") || rest.starts_with(b"M!")) {
+        // No MariaDB has the version 999999, so it runs no such comment.
+        let is_for_mariadb = rest.starts_with(b"M!") && !rest.starts_with(b"M!999999");
+        if self.lexis.code_comments && (rest.starts_with(b"!") || is_for_mariadb) {
             self.is_in_code_comment = true;
             return Ok((Kind::Nothing, self.skip(at + 1, |byte| byte.is_ascii_digit() || byte == b'!')));
         }

@@ -33,31 +33,25 @@ const OPTION_VALUES: [&str; 14] = [
 const NAME_SETTINGS: [&str; 5] = ["search_path", "schema", "catalog", "@@dataset_id", "@@dataset_project_id"];
 
 /// After these words a string is an operand, though after any other it is an alias.
-const BEFORE_OPERAND: [&str; 24] = [
-    "binary",
+const BEFORE_OPERAND: [&str; 15] = [
+    "binary", "collate", "div", "escape", "for", "glob", "ilike", "is", "like", "match", "mod", "regexp",
+    "rlike", "to", "zone",
+];
+
+/// The types that a string may follow, as in `DATE '2020-01-01'`.
+const TYPES: [&str; 12] = [
     "blob",
-    "collate",
     "date",
     "datetime",
-    "div",
-    "escape",
-    "for",
-    "glob",
-    "ilike",
+    "decimal",
+    "inet",
     "interval",
-    "is",
     "json",
-    "like",
-    "match",
-    "mod",
-    "regexp",
-    "rlike",
     "text",
     "time",
     "timestamp",
     "timestamptz",
-    "to",
-    "zone",
+    "uuid",
 ];
 
 /// The key of a secret has one of these in it.
@@ -174,6 +168,8 @@ impl Place<'_> {
             }
             // A value with an alias names no column.
             Clause::PivotValues => self.ends_item(),
+            // The second type of slowly changing dimension has further columns.
+            _ if self.follows(&["type"]) => self.tokens.is(self.at.wrapping_sub(2), &["scd"]),
             _ => {
                 self.frame.mode == Mode::Transfer
                     && self.text() == "1"
@@ -186,9 +182,7 @@ impl Place<'_> {
     fn parameter(&self) -> Written {
         if self.numbers_parameters {
             Written::Itself
-        } else if self.is_plain_value()
-            || self.follows(&["date", "interval", "time", "timestamp", "timestamptz", "zone"])
-        {
+        } else if self.is_plain_value() || self.follows(&TYPES) || self.follows(&["zone"]) {
             BLANK
         } else {
             Written::Blank(if self.text().starts_with('$') { "$1" } else { "?" })
@@ -302,7 +296,7 @@ impl Place<'_> {
     fn is_alias_without_as(&self) -> bool {
         let lexis = &self.rules.lexis;
         let next = self.next();
-        if lexis.string_aliases_first && next.kind == Kind::Equals {
+        if lexis.is_transact && next.kind == Kind::Equals {
             let follows_top = self.before.ends_operand() && self.before.kind != Kind::Word;
             return follows_top
                 || self.before.kind == Kind::Comma
@@ -318,6 +312,7 @@ impl Place<'_> {
             && self.tokens.before(self.at).kind != Kind::String
             && !is_first_of_select
             && !self.follows(&BEFORE_OPERAND)
+            && !(lexis.typed_literals && self.follows(&TYPES))
             && !self.tokens.written(self.at - 1).starts_with('_')
     }
 

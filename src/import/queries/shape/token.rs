@@ -30,6 +30,8 @@ pub(super) enum Kind {
     Semicolon,
     /// `GO` or `/`, on a line of its own.
     BatchEnd,
+    /// T-SQL's `done:`, which is known by starting a line.
+    Label,
     Dot,
     Colon,
     /// `::`
@@ -63,6 +65,7 @@ impl Kind {
         Self::Comma,
         Self::Semicolon,
         Self::BatchEnd,
+        Self::Label,
         Self::Dot,
         Self::Colon,
         Self::Cast,

@@ -47,15 +47,17 @@ const fn gap(left: Kind, right: Kind) -> Gap {
     use Kind::*;
     match (left, right) {
         (Nothing, _) => Gap::None,
-        (BatchEnd | Semicolon, _) | (_, BatchEnd) => Gap::Line,
+        (BatchEnd | Semicolon, _) | (_, BatchEnd | Label) => Gap::Line,
         (Comma, _) => Gap::Space,
         (Open | OpenSquare, _) | (_, Comma | Semicolon | Close | CloseSquare) => Gap::None,
         (Other | OpenBrace, _) | (_, Other | CloseBrace) => Gap::AsWritten,
         (Assign | Equals | Comparison, _) | (_, Assign | Equals | Comparison) => Gap::Space,
         (Dot | Colon | CloseBrace, _) | (_, Dot | Colon | OpenBrace) => Gap::AsWritten,
         (Cast, _) | (_, Cast) => Gap::None,
-        (Word, Open | OpenSquare) => Gap::AfterKeyword,
-        (QuotedName, Open | OpenSquare) | (Close | CloseSquare, OpenSquare) => Gap::None,
+        // In Redshift, `a [b]` has an alias and `a[b]` a subscript.
+        (Word | QuotedName | Close | CloseSquare, OpenSquare) => Gap::AsWritten,
+        (Word, Open) => Gap::AfterKeyword,
+        (QuotedName, Open) => Gap::None,
         _ => Gap::Space,
     }
 }
