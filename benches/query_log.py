@@ -1,7 +1,7 @@
 """Measures `import queries` on a log like Snowflake's QUERY_HISTORY, against the csv crate only reading it.
 
-It needs `cargo build --release --bins --examples`, Linux, and 4 GB of disk. With `--datahub PYTHON`, where that
-interpreter has `acryl-datahub[sql-parser]`, it also gives the first rows to DataHub's SqlParsingAggregator.
+It needs `cargo build --release --bins --examples`, Linux, and 4 GB of disk. With `--datahub PYTHON`,
+where that interpreter has `acryl-datahub[sql-parser]`, it also gives the first rows to DataHub.
 """
 
 import argparse
@@ -18,7 +18,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HEADINGS = (
-    "QUERY_ID,QUERY_TEXT,DATABASE_NAME,SCHEMA_NAME,QUERY_TYPE,SESSION_ID,USER_NAME,EXECUTION_STATUS,START_TIME"
+    "QUERY_ID,QUERY_TEXT,DATABASE_NAME,SCHEMA_NAME,QUERY_TYPE,"
+    "SESSION_ID,USER_NAME,EXECUTION_STATUS,START_TIME"
 )
 
 # A shape is one of these with its own tables. Each row has its own {number}, {text} and {items}.
@@ -32,7 +33,8 @@ GROUP BY 1, 2""",
 WITH recent AS (SELECT id, customer_id, amount FROM orders_{source} WHERE batch = {number})
 SELECT r.id, CASE WHEN r.amount > 100 THEN 'large' ELSE '{text}' END AS size
 FROM recent r WHERE r.customer_id NOT IN ({items})""",
-    "MERGE": """MERGE INTO mart_{shape} t USING (SELECT id, amount FROM orders_{source} WHERE batch IN ({items})) s
+    "MERGE": """MERGE INTO mart_{shape} t
+USING (SELECT id, amount FROM orders_{source} WHERE batch IN ({items})) s
 ON t.id = s.id WHEN MATCHED THEN UPDATE SET amount = s.amount, note = '{text}'
 WHEN NOT MATCHED THEN INSERT (id, amount) VALUES (s.id, s.amount) -- run {number}""",
     "UPDATE": """UPDATE mart_{shape} t SET amount = s.amount * {number}, note = '{text}'
@@ -65,7 +67,9 @@ def rows(count: int, shapes: int) -> Iterator[str]:
         order = sorted(("number", "text", "items"), key=lambda name: STATEMENTS[kind].index(f"{{{name}}}"))
         patterns.append((kind, text.split("\0"), [("number", "text", "items").index(name) for name in order]))
     for row in range(count):
-        kind, (a, b, c, d), (first, second, third) = patterns[row if row < shapes else int(chance.random() * shapes)]
+        kind, (a, b, c, d), (first, second, third) = patterns[
+            row if row < shapes else int(chance.random() * shapes)
+        ]
         values = (str(row), f"user{row}@example.com", lists[row % len(lists)])
         yield (
             f'01b2c3d4-0000-0000-0000-{row:012x},"{a}{values[first]}{b}{values[second]}{c}{values[third]}{d}",'
@@ -124,7 +128,12 @@ def main() -> None:
             write_log(log, options.rows, options.shapes)
 
         def run_import(source: Path, output: str) -> Usage:
-            flags = ["--dialect=snowflake", f"--jobs={options.jobs}", f"--output={directory}/{output}", "--quiet"]
+            flags = [
+                "--dialect=snowflake",
+                f"--jobs={options.jobs}",
+                f"--output={directory}/{output}",
+                "--quiet",
+            ]
             return measure(binary, "import", "queries", source, *flags)
 
         print(f"{options.rows} rows, {options.shapes} shapes, {log.stat().st_size / 1e6:.0f} MB")

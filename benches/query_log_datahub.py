@@ -1,4 +1,4 @@
-"""The peer of `query_log.py`: prints the CPU seconds that DataHub takes for the lineage of a log's first rows.
+"""The peer of `query_log.py`: prints the CPU seconds that DataHub takes for a log's first rows.
 
 Starting Python, importing DataHub and reading the rows are not counted.
 """

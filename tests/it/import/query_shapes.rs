@@ -121,7 +121,7 @@ fn what_a_folder_remembers_changes_no_key() {
         postgres SELECT a, b FROM t WHERE c IN («1¦2, 'a'») GROUP BY «1¦2»
         postgres SELECT a FROM t ORDER BY «12345¦1»
         postgres SELECT "a «1¦2»", "'«a¦b»'" FROM t
-        postgres SELECT E'«a¦\», b, '' --'
+        postgres SELECT E'«a¦\»', b, '' --'
         postgres SELECT 1 /* «a¦/*» */, b -- */
         snowflake SELECT * FROM t PIVOT (sum(a) FOR b IN («1¦1, 2»))
         snowflake SELECT a FROM @s/«1¦2» // «'a'¦'⏎, b --'»
