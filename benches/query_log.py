@@ -1,7 +1,7 @@
 """Measures `import queries` on a log like Snowflake's QUERY_HISTORY, against the csv crate only reading it.
 
 It needs `cargo build --release --bins --examples`, Linux, and 4 GB of disk. With `--datahub PYTHON`,
-where that interpreter has `acryl-datahub[sql-parser]`, it also gives the first rows to DataHub.
+where that interpreter has `acryl-datahub[sql-parser]` and `sqlparse`, DataHub gets the first rows.
 """
 
 import argparse
