@@ -35,6 +35,8 @@ pub(crate) struct Lexis {
     pub code_comments: bool,
     /// `@stage/path`, whose columns are `$1`, `$2` and so on.
     pub stages: bool,
+    /// `IDENTIFIER('t')`
+    pub identifier_clause: bool,
     /// `SELECT a 'Total'`
     pub string_aliases: bool,
     /// `SELECT 'Total' = a`, the label `done:` and the money `$1.50`
@@ -68,6 +70,7 @@ impl Language {
             nested_comments: is("clickhouse databricks db2 duckdb generic mssql postgres redshift spark"),
             code_comments: is("mysql"),
             stages: self.has(Capability::Stages),
+            identifier_clause: self.has_identifier_clause(),
             string_aliases: is("mssql mysql sqlite"),
             is_transact: is("mssql"),
             typed_literals: !self.has(Capability::NoTypedLiterals),

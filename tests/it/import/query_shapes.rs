@@ -39,6 +39,7 @@ fn a_folded_text_has_this_form() {
         postgres insert into o(a,b)⏎select x+1,-2.5e3,f( 'a' )::int from t /* c */ where y=5 and z in(1,NULL,'b') order by 2; ⇒ insert into o(a, b) select x + 0, 0, f('')::int from t where y = '' and z in ('') order by 2
         mysql INSERT INTO t VALUES (1,"a"),(2,NULL),(3,now()),(4,'b') # c ⇒ INSERT INTO t VALUES ('', ''), ('', now())
         snowflake SET v='a';COPY INTO t FROM @s/day=1/a-2.csv ⇒ SET v = NULL;⏎COPY INTO t FROM @s/day=1/a-2.csv
+        snowflake INSERT INTO IDENTIFIER('d."S 1".o') SELECT 1 FROM TABLE('t'), IDENTIFIER($u||'_v') ⇒ INSERT INTO d."S 1".o SELECT 0 FROM t, IDENTIFIER($u || '_v')
         bigquery SELECT a-1,[1,2][OFFSET(1)] FROM my-project-1.d.events_* ⇒ SELECT a - 0, [''][OFFSET(0)] FROM my-project-1.d.events_*
         postgres DO $x$ BEGIN DELETE FROM t WHERE a='b'; END $x$ ⇒ DO $$BEGIN DELETE FROM t WHERE a = '';⏎END$$
         postgres SELECT $1, a FROM t WHERE b IN ($2, $3) AND c > now() - interval $4 LIMIT $5 ⇒ SELECT $1, a FROM t WHERE b IN ('') AND c > now() - interval '' LIMIT $1

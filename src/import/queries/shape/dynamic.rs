@@ -10,6 +10,7 @@ use super::Rules;
 use super::keyword::Keyword;
 use super::strings::{quoted, value_of};
 use super::token::{Kind, SEAM, SEAM_IN_LITERAL, Tokens};
+use crate::sql::Lexis;
 
 /// How deep calls are followed within an expression.
 const CALL_DEPTH: usize = 32;
@@ -110,6 +111,28 @@ fn roots_after(tokens: Tokens<'_>, at: usize) -> [Option<usize>; 2] {
         (is(&["prepare", "open"]) && tokens.is(at + 2, &["from", "for"])).then_some(at + 3)
     };
     [root.filter(|&root| tokens.get(root).keyword != Keyword::Select), None]
+}
+
+/// The name that an `IDENTIFIER('t')` or a `FROM TABLE('t')` at `at` stands for.
+///
+/// The analyser spells these out only in templates, and a log has none.
+pub(super) fn name_in_clause(tokens: Tokens<'_>, at: usize, lexis: &Lexis) -> Option<String> {
+    let has_one_string =
+        [1, 2, 3].map(|ahead| tokens.kind(at + ahead)) == [Kind::Open, Kind::String, Kind::Close];
+    let is_clause = || {
+        tokens.is(at, &["identifier"])
+            || tokens.is(at, &["table"]) && tokens.follows(at, &["from", "join", ","])
+    };
+    if !lexis.identifier_clause || !has_one_string || !is_clause() {
+        return None;
+    }
+    let name = value_of(tokens.written(at + 2), lexis);
+    let quote = if lexis.double_quoted_strings { '`' } else { '"' };
+    let mut unquoted = name.split(quote).step_by(2).flat_map(str::chars);
+    let is_name = name.starts_with(|first: char| first.is_alphabetic() || first == '_' || first == quote)
+        && name.matches(quote).count().is_multiple_of(2)
+        && unquoted.all(|each| each.is_alphanumeric() || "_.$".contains(each));
+    is_name.then_some(name)
 }
 
 fn closers(tokens: Tokens<'_>) -> HashMap<usize, usize> {

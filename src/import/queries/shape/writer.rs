@@ -123,7 +123,8 @@ pub(super) fn fold(text: &str, rules: &Rules, buffers: &mut Buffers) -> Result<b
         numbers_parameters: rules.depth > 0 || seen.has(Keyword::Routine) || seen.has(Keyword::Dynamic),
         only_reads: starts_query(tokens, 0),
     };
-    for (at, &token) in list.iter().enumerate() {
+    let mut rest = list.iter().enumerate();
+    while let Some((at, &token)) = rest.next() {
         if token.keyword == Keyword::None && token.kind == Kind::Word && !seen.has(Keyword::Password) {
             if writer.frame.clause == Clause::Rows {
                 writer.leave_rows(at);
@@ -133,6 +134,11 @@ pub(super) fn fold(text: &str, rules: &Rules, buffers: &mut Buffers) -> Result<b
             && let Some((_, text)) = planned.next_if(|(index, _)| *index == at)
         {
             writer.write(token, text);
+        } else if may_be_dynamic && let Some(name) = dynamic::name_in_clause(tokens, at, &rules.lexis) {
+            // The name takes the place of the word, the brackets and the string.
+            writer.write(Token { keyword: Keyword::None, end: tokens.get(at + 3).end, ..token }, &name);
+            planned.next_if(|(index, _)| *index == at + 2);
+            rest.nth(2);
         } else {
             writer.token(at, token)?;
         }
