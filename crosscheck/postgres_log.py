@@ -3,7 +3,7 @@
 Then checks what `import queries` makes of the logs. docs/queries-sources.md explains the differences from
 `import dbt`. With a DIRECTORY, the logs and the manifest are kept there, and used again if it has them.
 
-Usage: query_log.py BINARY [DIRECTORY]
+Usage: postgres_log.py BINARY [DIRECTORY]
 """
 
 import os
