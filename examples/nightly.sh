@@ -28,8 +28,13 @@ gate() {
     if [ -e "$1" ]; then step 0 diff "$1" "$2" --max-removed 5%; fi
 }
 
+# The graph takes the time of the latest run, which an export gives to its events.
+merge() {
+    step 3 merge "$work/lineage" --keep-going --created-at latest "$@"
+}
+
 publish_file() {
-    step 3 merge "$work/lineage" --output "$work/tonight.json" --keep-going
+    merge --output "$work/tonight.json"
     gate "$work/warehouse.json" "$work/tonight.json"
     mv "$work/tonight.json" "$work/warehouse.json" || exit 2
 }
@@ -37,7 +42,7 @@ publish_file() {
 # One rename cannot replace a directory, but it can replace a link. So two directories take turns behind one.
 publish_parts() {
     if [ "$published_parts" = parts-a ]; then spare=parts-b; else spare=parts-a; fi
-    step 3 merge "$work/lineage" --output "$work/$spare" --split-size "${NIGHTLY_SPLIT_SIZE:-256MB}" --keep-going
+    merge --output "$work/$spare" --split-size "${NIGHTLY_SPLIT_SIZE:-256MB}"
     ln -sfT "$spare" "$work/tonight" || exit 2
     if [ -n "$published_parts" ]; then last=warehouse; else last=warehouse.json; fi
     gate "$work/$last" "$work/tonight"

@@ -22,7 +22,7 @@ pub(super) struct Arguments {
     /// The file to write, or with --split-size the directory; it is replaced whole or not at all
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// The header's createdAt, such as 2026-01-31T02:00:00Z [default: none]
+    /// The header's createdAt, such as 2026-01-31T02:00:00Z, or `latest` for the latest of the inputs [default: none]
     #[arg(long, value_name = "TIME", value_parser = utc_time)]
     created_at: Option<String>,
     /// Set invalid and conflicting inputs aside, and merge the rest
@@ -38,16 +38,24 @@ pub(super) struct Arguments {
     validator: ValidatorArguments,
 }
 
+/// The word that `--created-at` takes in place of a time.
+const LATEST: &str = "latest";
+
 fn default_merger() -> Merger {
     Merger::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"))
 }
 
 /// A time that a header can hold stays as it was typed. One in another zone is converted.
 fn utc_time(text: &str) -> Result<String> {
+    if text == LATEST {
+        return Ok(text.to_owned());
+    }
     let fits_header = |time: &String| default_merger().created_at(time).is_ok();
     let converted = text.parse().ok().map(|time: jiff::Timestamp| time.to_string());
     let mut candidates = std::iter::once(text.to_owned()).chain(converted);
-    candidates.find(fits_header).context("expected a time with a zone, such as 2026-01-31T02:00:00Z")
+    candidates
+        .find(fits_header)
+        .context("expected a time with a zone, such as 2026-01-31T02:00:00Z, or `latest`")
 }
 
 fn part_size(text: &str) -> Result<u64> {
@@ -59,8 +67,10 @@ fn part_size(text: &str) -> Result<u64> {
 
 pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
     let mut merger = default_merger().validator(arguments.validator.validator()?);
-    if let Some(time) = &arguments.created_at {
-        merger = merger.created_at(time)?;
+    match arguments.created_at.as_deref() {
+        Some(LATEST) => merger = merger.created_at_latest(),
+        Some(time) => merger = merger.created_at(time)?,
+        None => {}
     }
     ensure!(arguments.output != *"-", "--output needs a file: standard output carries the records");
     let mut options = MergeOptions::new();

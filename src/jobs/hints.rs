@@ -12,7 +12,8 @@ const NAMED_RUNNERS_UP: usize = 3;
 pub(super) fn about_graph(graph: &Graph, export: Option<Format>, reporter: &mut Reporter<'_>) -> Result<()> {
     if export == Some(Format::OpenLineage(None)) && graph.latest_time().is_none() {
         let message = "no document has a time, so the events are dated 1970, and a catalog may take them for \
-                       outdated; give a time with --event-time";
+                       outdated; give a time with --event-time, or keep that of events with \
+                       merge --created-at latest";
         reporter.record(Record::Hint { option: "--event-time".to_owned(), message: message.to_owned() })?;
     }
     about_sources(graph, "the lineage", reporter)?;

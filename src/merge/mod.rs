@@ -84,10 +84,18 @@ impl MergeOptions {
 pub struct Merger {
     producer_name: String,
     producer_version: String,
-    created_at: Option<String>,
+    created_at: CreatedAt,
     validator: Validator,
     /// The size that a result may have. Only tests lower it.
     pub(crate) largest_result: u64,
+}
+
+/// Where the header's `createdAt` comes from.
+#[derive(Clone, Debug)]
+enum CreatedAt {
+    Absent,
+    Given(String),
+    LatestOfInputs,
 }
 
 impl Merger {
@@ -96,7 +104,7 @@ impl Merger {
         Self {
             producer_name: producer_name.into(),
             producer_version: producer_version.into(),
-            created_at: None,
+            created_at: CreatedAt::Absent,
             validator: Validator::new(),
             largest_result: limits::DOCUMENT_BYTES,
         }
@@ -111,7 +119,13 @@ impl Merger {
         if !is_utc_time(time) {
             return Err(InvalidTime(time.to_owned()));
         }
-        Ok(Self { created_at: Some(time.to_owned()), ..self })
+        Ok(Self { created_at: CreatedAt::Given(time.to_owned()), ..self })
+    }
+
+    /// Writes the latest `createdAt` of the merged inputs as the header's. If none has one, there is none.
+    #[must_use]
+    pub fn created_at_latest(self) -> Self {
+        Self { created_at: CreatedAt::LatestOfInputs, ..self }
     }
 
     /// Validates the inputs and the result with `validator`.

@@ -10,9 +10,9 @@ use foldhash::quality::RandomState;
 use super::outcome::*;
 use super::prune::prune;
 use super::revisions::{Revision, Superseded};
-use super::survey::{self, Leaf, Survey, UnitEntry};
+use super::survey::{self, Leaf, Survey, UnitEntry, UnitedHeaders};
 use super::view::InputView;
-use super::{MergeDriver, MergeInputs, MergeOptions, Merger};
+use super::{CreatedAt, MergeDriver, MergeInputs, MergeOptions, Merger};
 use crate::finding::Finding;
 use crate::model::render::{Refs, Render};
 use crate::model::*;
@@ -259,13 +259,13 @@ impl<'p, I: MergeInputs + ?Sized> MergePlan<'p, I> {
 
     pub(super) fn header(&self) -> Header<'_> {
         let Merger { producer_name, producer_version, created_at, .. } = self.merger;
-        let ours = Header { producer_name, producer_version, ..Header::ours(created_at.as_deref()) };
-        self.survey.headers.as_ref().map_or(ours, |united| Header {
-            registry_version: &united.registry_version,
-            modules: united.modules,
-            source_embedding: united.source_embedding,
-            ..ours
-        })
+        let united = self.survey.headers.as_ref().map_or(Header::ours(None), UnitedHeaders::as_header);
+        let created_at = match created_at {
+            CreatedAt::Absent => None,
+            CreatedAt::Given(time) => Some(time.as_str()),
+            CreatedAt::LatestOfInputs => united.created_at,
+        };
+        Header { producer_name, producer_version, created_at, ..united }
     }
 
     /// For each unit of an input, whether that input is its carrier.

@@ -155,19 +155,17 @@ pub(super) struct UnitedHeaders {
     pub registry_version: String,
     pub modules: CodeSet<Module>,
     pub source_embedding: SourceEmbedding,
+    pub latest_time: Option<String>,
 }
 
 impl UnitedHeaders {
-    fn add(
-        sum: &mut Option<Self>,
-        registry_version: &str,
-        modules: CodeSet<Module>,
-        source_embedding: SourceEmbedding,
-    ) {
+    fn add(sum: &mut Option<Self>, header: Header<'_>) {
+        let Header { registry_version, modules, source_embedding, created_at, .. } = header;
         let sum = sum.get_or_insert_with(|| Self {
             registry_version: registry_version.to_owned(),
             modules,
             source_embedding,
+            latest_time: None,
         });
         if registry_version != sum.registry_version
             && Version::parse(registry_version) > Version::parse(&sum.registry_version)
@@ -178,7 +176,25 @@ impl UnitedHeaders {
         if source_embedding != sum.source_embedding {
             sum.source_embedding = SourceEmbedding::Mixed;
         }
+        if created_at.map(sortable) > sum.latest_time.as_deref().map(sortable) {
+            sum.latest_time = created_at.map(str::to_owned);
+        }
     }
+
+    /// Our own header, with what the inputs gave.
+    pub(super) fn as_header(&self) -> Header<'_> {
+        Header {
+            registry_version: &self.registry_version,
+            modules: self.modules,
+            source_embedding: self.source_embedding,
+            ..Header::ours(self.latest_time.as_deref())
+        }
+    }
+}
+
+/// Without its `Z`, a time sorts as text, also if only one of two has a fraction.
+fn sortable(time: &str) -> &str {
+    time.trim_end_matches('Z')
 }
 
 /// The survey of some inputs that follow one another. Its members are those of [`Survey`].
@@ -197,8 +213,7 @@ impl Leaf {
     pub(super) fn add(&mut self, view: &InputView<'_, '_, '_>, layout: Layout) {
         let document = view.index.document;
         let input = view.input as u32;
-        let Header { registry_version, modules, source_embedding, .. } = document.header;
-        UnitedHeaders::add(&mut self.headers, registry_version, modules, source_embedding);
+        UnitedHeaders::add(&mut self.headers, document.header);
 
         let annotates_facts =
             document.annotations.iter().any(|each| view.index.find::<Fact>(each.subject).is_some());
@@ -286,7 +301,7 @@ impl Survey {
 
         let mut headers = None;
         for later in leaves.iter().filter_map(|leaf| leaf.headers.as_ref()) {
-            UnitedHeaders::add(&mut headers, &later.registry_version, later.modules, later.source_embedding);
+            UnitedHeaders::add(&mut headers, later.as_header());
         }
         Self {
             headers,

@@ -81,6 +81,23 @@ fn the_time_is_written_in_utc() {
 }
 
 #[test]
+fn the_latest_time_of_the_merged_inputs_is_taken_on_request() {
+    let sandbox = Sandbox::new();
+    sandbox.write_all("in", &generated(1));
+    let time_of = |inputs: &str| {
+        sandbox.run(&format!("merge {inputs} -o out.json")).exits(0);
+        parse(sandbox.read("out.json"))["header"]["createdAt"].clone()
+    };
+    for (name, time) in [("a", "2026-01-31T02:00:00.5Z"), ("b", "2026-01-31T02:00:00Z")] {
+        sandbox.run(&format!("merge in -o {name}.json --created-at {time}")).exits(0);
+    }
+    assert_eq!(time_of("a.json b.json in --created-at latest"), "2026-01-31T02:00:00.5Z");
+    assert_eq!(time_of("in b.json a.json --created-at latest"), "2026-01-31T02:00:00.5Z");
+    assert!(time_of("in --created-at latest").is_null());
+    assert!(time_of("a.json b.json").is_null());
+}
+
+#[test]
 fn parts_replace_their_directory_whole() {
     let sandbox = Sandbox::new();
     sandbox.write_all("in", &generated(60)).run("merge in -o whole.json").exits(0);

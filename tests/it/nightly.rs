@@ -36,6 +36,17 @@ fn the_script_survives_bad_producers_and_stops_at_mass_loss() {
 }
 
 #[test]
+fn the_published_graph_is_exported_with_the_time_of_the_latest_run() {
+    let sandbox = Sandbox::new();
+    let events =
+        [event("COMPLETE", 2, "late", &["a"], &["t"]), event("COMPLETE", 1, "early", &["a"], &["u"])];
+    night(&sandbox, &lines(&events)).exits(0);
+    let exported = sandbox.run("export openlineage work/warehouse.json").exits(0).stdout;
+    let times: Vec<_> = exported.lines().map(|line| parse(line)["eventTime"].clone()).collect();
+    assert_eq!(times, [events[0]["eventTime"].clone(), events[0]["eventTime"].clone()]);
+}
+
+#[test]
 fn a_work_directory_goes_over_to_parts_and_keeps_its_gate() {
     let sandbox = Sandbox::new();
     let jobs = |day, source: &str| {
