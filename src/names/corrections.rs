@@ -21,7 +21,9 @@ fn missing_port(scheme: &str) -> Option<u16> {
         "crate" => Some(5432),
         "fabric-warehouse" => Some(1433),
         "milvus" => Some(19530),
+        "mongodb" => Some(27017),
         "oceanbase" => Some(2881),
+        "vertica" => Some(5433),
         _ => None,
     }
 }
@@ -29,10 +31,23 @@ fn missing_port(scheme: &str) -> Option<u16> {
 /// `None` if the name is right as it is. `normal` is the normal form of `written`, which has no secrets.
 pub(crate) fn correct(written: &str, normal: &Namespace, name: &str) -> Option<Correction> {
     let moved_to = |namespace: String| Correction { namespace, name: name.to_owned() };
+    let renamed = |name: String| Correction { namespace: normal.with_path(), name };
     let Some((scheme, address)) = normal.instance.split_once("://") else {
-        return without_host(normal).map(moved_to);
+        return match normal.instance.as_str() {
+            "bigquery" => bigquery_name(name).map(renamed),
+            _ => without_host(normal).map(moved_to),
+        };
     };
     match scheme {
+        "abfss" | "wasbs" => azure_store(scheme, address).map(|store| moved_to(store + &normal.path)),
+        "kafka" => without_listener(written).map(moved_to),
+        "postgres" | "redshift" => without_repeated_database(name, 3).map(renamed),
+        "teradata" => without_repeated_database(name, 2).map(renamed),
+        "presto" | "trino" => trino_name(name).map(renamed),
+        // Airflow writes a slash for the specification's colon.
+        "spanner" if !address.contains(':') => address
+            .split_once('/')
+            .map(|(project, instance)| moved_to(format!("spanner://{project}:{instance}"))),
         "mssql" => sql_server(written, normal, name),
         "oracle" | "db2" => with_database_in_name(normal, name),
         "snowflake" => {
@@ -50,6 +65,69 @@ pub(crate) fn correct(written: &str, normal: &Namespace, name: &str) -> Option<C
             let address = with_port(address, missing_port(scheme)?)?;
             Some(moved_to(format!("{scheme}://{address}{}", normal.path)))
         }
+    }
+}
+
+/// Like [`correct`], for a file. Airflow makes these names from the URI of an asset.
+pub(crate) fn correct_file(written: &str, normal: &Namespace, path: &str) -> Option<Correction> {
+    let instance = normal.instance.as_str();
+    // Only after `file://` is it certain that a local path was not relative.
+    let starts_at_root = instance.starts_with("hdfs") || written == "file://";
+    if starts_at_root && !path.starts_with('/') {
+        return Some(Correction { namespace: instance.to_owned(), name: format!("/{path}") });
+    }
+    if matches!(instance, "abfss" | "wasbs" | "oss") {
+        let (address, key) = split_at_path(path);
+        let store = azure_store(instance, address).unwrap_or_else(|| format!("{instance}://{address}"));
+        let names_store = !address.is_empty() && (instance == "oss" || address.contains('@'));
+        return names_store.then(|| Correction { namespace: store, name: key.to_owned() });
+    }
+    correct(written, normal, path)
+}
+
+/// The store with the host that its scheme reaches. Airflow gives only the account, which is unique in Azure.
+fn azure_store(scheme: &str, address: &str) -> Option<String> {
+    let service = if scheme == "abfss" { "dfs" } else { "blob" };
+    let (container, host) = address.split_once('@')?;
+    // The specification gives `wasbs` the host of `abfss`.
+    let account = host.strip_suffix(".dfs.core.windows.net").filter(|_| scheme == "wasbs").unwrap_or(host);
+    (!account.contains('.')).then(|| format!("{scheme}://{container}@{account}.{service}.core.windows.net"))
+}
+
+/// Flink writes `kafka://` before a setting that may be `SASL_SSL://broker:9093`.
+fn without_listener(written: &str) -> Option<String> {
+    let (_, brokers) = written.split_once("://")?;
+    let brokers: Vec<_> = brokers.split(',').filter_map(|broker| broker.rsplit("://").next()).collect();
+    (written.matches("://").count() > 1).then(|| format!("kafka://{}", brokers.join(",")))
+}
+
+/// Airflow passes on what the user wrote, such as `project:dataset.table` or the partition `table$20260131`.
+fn bigquery_name(name: &str) -> Option<String> {
+    let table = name.split_once('$').filter(|_| !name.contains('`')).map_or(name, |(table, _)| table);
+    // With more dots, the colon is part of a project such as `example.com:shop`.
+    let has_old_form = table.matches('.').count() == 1 && table.find(':') < table.find('.');
+    let table = if has_old_form { table.replacen(':', ".", 1) } else { table.to_owned() };
+    (table != name && !table.is_empty()).then_some(table)
+}
+
+/// The Java client puts the database of a JDBC address before a name, even if the name has it.
+fn without_repeated_database(name: &str, full_length: usize) -> Option<String> {
+    let (database, rest) = name.split_once('.')?;
+    let (next, _) = rest.split_once('.')?;
+    let is_repeated = next.eq_ignore_ascii_case(database) && split_name(rest)?.len() == full_length;
+    is_repeated.then(|| rest.to_owned())
+}
+
+/// The Java client takes all of `catalog/schema` in a JDBC address for the database.
+fn trino_name(name: &str) -> Option<String> {
+    let (database, rest) = name.split_once('.')?;
+    let Some((catalog, schema)) = database.split_once('/').filter(|_| !database.contains('"')) else {
+        return without_repeated_database(name, 3);
+    };
+    match split_name(rest)?.len() {
+        1 => Some(format!("{catalog}.{schema}.{rest}")),
+        2 => Some(format!("{catalog}.{rest}")),
+        _ => Some(rest.to_owned()),
     }
 }
 

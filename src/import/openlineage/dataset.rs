@@ -7,7 +7,7 @@ use super::NameRules;
 use super::rules::NamespacedName;
 use crate::model::identity::IdentityWriter;
 use crate::model::{Id, Segment, names};
-use crate::names::corrections::correct;
+use crate::names::corrections::{Correction, correct, correct_file};
 use crate::names::dotted::{Part, split_name};
 use crate::names::namespace::{GLUE_PREFIX, Namespace, System, normalise_file};
 use crate::names::secrets::{scrub, scrub_address};
@@ -85,15 +85,15 @@ impl Dataset {
         let (namespace, name) = normalise(&renamed.namespace, renamed.name, declared);
 
         let plain = Self::of_normal_name(&namespace, &name, declared);
-        let dataset = if let Some(correction) = correct(written, &namespace, &name) {
-            let (namespace, name) = normalise(&correction.namespace, correction.name, declared);
-            Self::of_normal_name(&namespace, &name, declared).in_place_of(plain)
-        } else if declared == DeclaredType::Table && plain.kind == EndpointKind::File {
+        let dataset = if plain.kind != EndpointKind::File {
+            plain.corrected(correct(written, &namespace, &name), declared)
+        } else if declared == DeclaredType::Table {
             // Airflow gives the location of an Athena table the type TABLE.
             let (namespace, name) = normalise_file(namespace, name);
-            Self::of_normal_name(&namespace, &name, DeclaredType::Unknown)
+            let file = Self::of_normal_name(&namespace, &name, DeclaredType::Unknown);
+            file.corrected(correct_file(written, &namespace, &name), DeclaredType::Unknown)
         } else {
-            plain
+            plain.corrected(correct_file(written, &namespace, &name), declared)
         };
         if declared == DeclaredType::Table { dataset.into_table() } else { dataset }
     }
@@ -111,6 +111,24 @@ impl Dataset {
     /// The same dataset, known to be a table unless it is a file.
     pub(super) fn into_table(self) -> Self {
         Self { is_declared_table: self.dialect.is_generic() && self.kind != EndpointKind::File, ..self }
+    }
+
+    /// The topics that Flink lists in one name, as `a;b`. No topic's own name has a semicolon.
+    pub(super) fn listed_topics(&self, rules: &NameRules) -> Vec<Self> {
+        let list = &self.parts[0].text;
+        if !self.instance.starts_with("kafka://") || !list.contains(';') {
+            return Vec::new();
+        }
+        let topic = |name| Self::named(&self.instance, name, DeclaredType::Unknown, rules);
+        let topics =
+            list.split(';').map(str::trim).map(topic).filter(|topic| !topic.parts[0].text.is_empty());
+        topics.map(|topic| topic.in_place_of(self.clone())).collect()
+    }
+
+    fn corrected(self, correction: Option<Correction>, declared: DeclaredType) -> Self {
+        let Some(correction) = correction else { return self };
+        let (namespace, name) = normalise(&correction.namespace, correction.name, declared);
+        Self::of_normal_name(&namespace, &name, declared).in_place_of(self)
     }
 
     fn in_place_of(self, plain: Self) -> Self {

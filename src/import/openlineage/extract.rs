@@ -27,6 +27,7 @@ use crate::registry::{Coded, Dialect, EndpointKind, FactKind, Role, WriteMode};
 const OTHER_JOB: &str = "lineage to or from another job, which has no dataset to stand for it";
 const INPUT_LINEAGE: &str = "the lineage facet of an input, which tells how another job made it";
 const FIELD_OF_JOB: &str = "the field by which a job, and not a dataset, depends on a dataset";
+const RIVAL_NAME: &str = "a symlink between two tables of one rank, as neither name is the better; join them with a [[dataset]] rule";
 const UNNAMED_DATASET: &str = "a lineage entry whose dataset lacks a namespace or a name";
 
 /// The values of `processingType` for a job that never completes.
@@ -68,6 +69,14 @@ fn check_pair_limit(lineage: &EventLineage) -> Result<(), Finding> {
     Err(Finding::new(Code::InputLimitExceeded, message))
 }
 
+/// The dataset, or each topic if its name is a list of them.
+fn each_topic(listed: ListedDataset, rules: &NameRules) -> impl Iterator<Item = ListedDataset> {
+    let topics = listed.dataset.listed_topics(rules);
+    // Lineage in its facets does not say which topic it is about, so the list then stays too.
+    let whole = (topics.is_empty() || listed.has_edges()).then_some(listed);
+    whole.into_iter().chain(topics.into_iter().map(Arc::new).map(ListedDataset::without_facets))
+}
+
 struct LineageExtractor<'e> {
     rules: &'e NameRules,
     lineage: EventLineage,
@@ -83,11 +92,11 @@ impl<'e> LineageExtractor<'e> {
             if input.has_edges() {
                 self.leave_out(INPUT_LINEAGE);
             }
-            self.lineage.inputs.push(input);
+            self.lineage.inputs.extend(each_topic(input, self.rules));
         }
         for output in elements(&event.outputs) {
             let output = self.listed_dataset(output, "outputs")?;
-            self.lineage.outputs.push(output);
+            self.lineage.outputs.extend(each_topic(output, self.rules));
         }
         if let Some(facets) = &job.facets {
             self.add_job_facets(facets);
@@ -206,6 +215,9 @@ impl<'e> LineageExtractor<'e> {
                 && listed.dataset.kind == EndpointKind::Relation
             {
                 listed.dataset = Arc::new(Dataset::clone(&listed.dataset).into_table());
+            }
+            if listed.has_rival_names() {
+                self.leave_out(RIVAL_NAME);
             }
         }
         if let Some(schema) = facets.schema.as_ref().filter(|schema| schema.deleted != Some(true)) {

@@ -90,6 +90,12 @@ impl ListedDataset {
         self.table_name().unwrap_or(&self.dataset)
     }
 
+    /// Whether another of its names is as good as the best, so that other events may use that one.
+    pub(super) fn has_rival_names(&self) -> bool {
+        let Some(best) = self.table_name() else { return false };
+        self.names().any(|name| name.priority() == best.priority() && name.id != best.id)
+    }
+
     /// The best of its names that is a table's. Among equally good ones, its own name wins.
     pub(super) fn table_name(&self) -> Option<&Arc<Dataset>> {
         // A topic keeps its name, as Flink's tables over it are known only within one session.
