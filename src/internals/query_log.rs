@@ -1,7 +1,7 @@
 //! The reader of query logs.
 
 use crate::finding::Finding;
-use crate::import::queries::log::{CHUNK_BYTES, Columns, RowCounts, read_in_chunks};
+use crate::import::queries::log::{CHUNK_BYTES, Columns, RowCounts, RowKind, read_in_chunks};
 use crate::registry::codes::Code;
 
 /// A query that succeeded.
@@ -47,7 +47,7 @@ pub fn read_query_log(bytes: &[u8], headings: &[(&str, &str)]) -> QueryLog {
 
 fn read(bytes: &[u8], columns: &Columns, chunk_bytes: usize) -> QueryLog {
     let mut log = read_in_chunks(bytes, columns, chunk_bytes);
-    let queries = log.rows.iter().map(|row| LoggedQuery {
+    let queries = log.rows.iter().filter(|row| row.kind == RowKind::Whole).map(|row| LoggedQuery {
         line: row.line,
         text: row.text.to_owned(),
         database: row.database.map(str::to_owned),

@@ -1,6 +1,8 @@
 //! Takes one script through the analyser: from its text to its statements, and on to its document.
 
+pub(super) mod effects;
 pub(super) mod logged;
+pub(crate) mod markers;
 mod readings;
 mod steps;
 
@@ -28,7 +30,7 @@ use crate::registry::{Coverage, StatementKind};
 use crate::validate::Verdict;
 
 /// Part of every id. Its number changes whenever the same text comes to give other content.
-const ANALYZER: &str = "sqllr-batch sql 3";
+const ANALYZER: &str = "sqllr-batch sql 4";
 
 /// The syntax tree is walked and dropped by recursion, which the limits keep within this.
 const STACK_BYTES: usize = 64 << 20;
@@ -128,7 +130,29 @@ struct ScriptWalk<'t, 'c> {
     repeats: StatementCounts,
 }
 
-impl ScriptWalk<'_, '_> {
+impl<'t, 'c> ScriptWalk<'t, 'c> {
+    fn new(language: Language, pass: AnalysisPass, session: Session<'c>) -> Self {
+        Self {
+            text: "",
+            language,
+            target: None,
+            queries: PlainQueries::default(),
+            pass,
+            session,
+            pending_insert: None,
+            dynamic: DynamicWork::default(),
+            outer_defaults: Vec::new(),
+            statements: Vec::new(),
+            repeats: StatementCounts::default(),
+        }
+    }
+
+    fn follow_text(&mut self, text: &'t str) {
+        self.text = text;
+        let stack_needed = STACK_BYTES.min((text.len() + 1024).saturating_mul(STACK_PER_TEXT_BYTE));
+        stacker::maybe_grow(stack_needed, STACK_BYTES, || script::statements(text, self.language, self));
+    }
+
     fn add(&mut self, mut statement: AnalysedStatement) {
         if self.present_pass() == AnalysisPass::DefinitionsOnly {
             statement.keep_only_notes();
@@ -241,21 +265,8 @@ impl Engine {
         let defaults =
             NameDefaults { stage_tag: super::template::symbol::file_tag(script), ..self.defaults() };
         let session = Session::new(self.language, catalog, defaults);
-        let mut walk = ScriptWalk {
-            text,
-            language: self.language,
-            target,
-            queries,
-            pass,
-            session,
-            pending_insert: None,
-            dynamic: DynamicWork::default(),
-            outer_defaults: Vec::new(),
-            statements: Vec::new(),
-            repeats: StatementCounts::default(),
-        };
-        let stack_needed = STACK_BYTES.min((text.len() + 1024).saturating_mul(STACK_PER_TEXT_BYTE));
-        stacker::maybe_grow(stack_needed, STACK_BYTES, || script::statements(text, self.language, &mut walk));
+        let mut walk = ScriptWalk { target, queries, ..ScriptWalk::new(self.language, pass, session) };
+        walk.follow_text(text);
         let ScriptWalk { mut session, mut statements, repeats, queries, .. } = walk;
         if pass == AnalysisPass::Lineage
             && let Some(target) = &script.target

@@ -27,11 +27,13 @@ mod session;
 mod target;
 mod template;
 
-pub(crate) use analyse::STAGING_SUFFIX;
+pub(crate) use analyse::{DBT_STAGING_SUFFIX, OWN_BACKUP_SUFFIX, OWN_STAGING_SUFFIX};
 pub(crate) use catalog::{
     Answers, Catalog, Changes, CsvError, Ledger, ReportedTable, RoutineKey, is_csv, read_csv,
 };
-pub(crate) use engine::logged::{Defaults, Effects, LoggedQuery, LoggedUnit, MadeTable};
+pub(crate) use engine::effects::{Effects, MadeTable};
+pub(crate) use engine::logged::{Defaults, LoggedQuery, LoggedUnit};
+pub(crate) use engine::markers;
 pub(crate) use engine::{Engine, Script, ScriptOutput};
 pub(crate) use language::{Capability, Language, Lexis};
 pub(crate) use name::{Name, TableKey, table_key};
@@ -39,6 +41,7 @@ pub use path_target::{InvalidTargetPattern, TargetPattern};
 pub(crate) use project::{PendingScript, Project, defined_tables};
 pub(crate) use report::Causes;
 pub use report::{Cause, DataStatementCounts, StatementCounts};
+pub(crate) use script::name_of_first_write;
 pub(crate) use target::{MetaColumnNames, SnapshotConfig, TargetTable};
 pub(crate) use template::Variables;
 pub use template::VariablesError;

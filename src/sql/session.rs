@@ -231,6 +231,7 @@ impl<'c> Session<'c> {
             let mut columns = definition.column_names().into_iter();
             definition.is_open |= columns.any(|column| super::template::symbol::may_be_columns(&column.text));
         }
+        definition.is_open |= self.log.as_ref().is_some_and(|log| log.has_destination);
         match (table.home, table.name.last()) {
             (TableHome::Scoped { declared_by, kind: EndpointKind::TempTable }, Some(last)) => {
                 if self.keeps_existing && self.temporary.contains_key(&last.key) {

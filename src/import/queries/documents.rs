@@ -1,17 +1,25 @@
 //! Analyses each script once, and makes its document.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 
 use super::history::History;
 use super::intake::Place;
 use super::readings::{ReadingId, Readings};
 use super::replay::Script;
+use super::staging::{Renumbered, renumber};
 use super::update::{Tally, Update};
 use super::{FILE_PREFIX, QueryCounts};
 use crate::finding::Finding;
 use crate::import::file_name;
 use crate::parallel;
-use crate::sql::{Catalog, Causes, Engine, LoggedUnit, StatementCounts};
+use crate::sql::{Catalog, Causes, Engine, LoggedQuery, LoggedUnit, StatementCounts};
+
+/// Scripts with the same texts, each with the names that its temporary tables have got in those.
+type Family<'s> = Vec<(&'s Script, Vec<String>)>;
 
 pub(super) struct Documents<'d> {
     pub engine: &'d Engine,
@@ -42,15 +50,17 @@ impl Documents<'_> {
         let mut examples = Vec::new();
         // Scripts that differ only in what the analysis did not use are one document, so all with the same
         // texts are one task.
-        let mut families: indexmap::IndexMap<Vec<&str>, Vec<&Script>, foldhash::fast::RandomState> =
-            Default::default();
+        let mut families: IndexMap<Vec<Cow<'_, str>>, Family<'_>, RandomState> = IndexMap::default();
         for script in scripts.iter().filter(|script| !script.has_expired || !earlier.is_empty()) {
             let texts = self.readings.script(&script.steps).iter().map(|query| query.text).collect();
-            families.entry(texts).or_default().push(script);
+            let temporary = script.steps.iter().flat_map(|&step| &self.readings.effects_of(step).temporary);
+            let Renumbered { texts, new_names } = renumber(texts, temporary);
+            families.entry(texts).or_default().push((script, new_names));
         }
-        let families: Vec<_> = families.into_values().collect();
-        for outcome in
-            parallel::map(&families, |family| self.build_family(family, store)).into_iter().flatten()
+        let families = Vec::from_iter(families);
+        for outcome in parallel::map(&families, |(texts, family)| self.build_family(texts, family, store))
+            .into_iter()
+            .flatten()
         {
             let Some(made) = outcome.made else {
                 update.expired.insert(outcome.file_name);
@@ -78,10 +88,27 @@ impl Documents<'_> {
         update
     }
 
-    fn build_family<T>(&self, family: &[&Script], store: &impl Fn(&str, Vec<u8>) -> T) -> Vec<Outcome<T>> {
+    /// Analyses the script with the texts of its family, unless one of their new names is not only a temporary table's.
+    fn analyse(&self, script: &Script, texts: &[Cow<'_, str>], new_names: &[String]) -> LoggedUnit {
+        let own = self.readings.script(&script.steps);
+        let renumbered: Vec<_> =
+            own.iter().zip(texts).map(|(query, text)| LoggedQuery { text, ..*query }).collect();
+        let unit = self.engine.logged_unit(&renumbered, self.given);
+        if !new_names.is_empty() && unit.has_lasting_name(new_names) {
+            return self.engine.logged_unit(&own, self.given);
+        }
+        unit
+    }
+
+    fn build_family<T>(
+        &self,
+        texts: &[Cow<'_, str>],
+        family: &Family<'_>,
+        store: &impl Fn(&str, Vec<u8>) -> T,
+    ) -> Vec<Outcome<T>> {
         let mut by_name: BTreeMap<String, (LoggedUnit, Vec<&Script>)> = BTreeMap::new();
-        for &script in family {
-            let unit = self.engine.logged_unit(&self.readings.script(&script.steps), self.given);
+        for &(script, ref new_names) in family {
+            let unit = self.analyse(script, texts, new_names);
             if unit.has_lineage() {
                 let identity = [self.engine.language.dialect.name, &self.engine.instance, &unit.identity()];
                 let name = file_name(FILE_PREFIX, unit.target().as_slice(), &identity);
@@ -111,11 +138,9 @@ impl Documents<'_> {
     /// `None` if the input has none of its queries.
     fn report(&self, unit: &LoggedUnit, script: &Script) -> Option<Report> {
         let tallies = script.steps.iter().map(|&step| &self.tallies[self.readings.query_of(step) as usize]);
-        let own: Vec<_> = tallies.map(|tally| tally.place.as_ref().filter(|_| tally.rows > 0)).collect();
-        let any = own.iter().copied().flatten().next()?;
-        let places = Places(
-            unit.starts().iter().copied().zip(own.iter().map(|own| own.unwrap_or(any).clone())).collect(),
-        );
+        let any = tallies.clone().filter(|tally| tally.rows > 0).find_map(|tally| tally.place.as_ref())?;
+        let places = tallies.map(|tally| tally.place.as_ref().unwrap_or(any).clone());
+        let places = Places(unit.starts().iter().copied().zip(places).collect());
         let findings = unit.findings().map(|finding| places.locate(finding)).collect();
         Some(Report { statements: unit.counts(), causes: unit.causes(), findings, places })
     }

@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 /// An index into [`History::queries`].
 pub(super) type QueryId = u32;
 
+/// An index into sightings that are in the order of time.
+pub(super) type Position = usize;
+
 /// The time of a row that has none. It comes before all others, and never expires.
 pub(super) const NO_TIME: i64 = i64::MIN;
 
@@ -31,9 +34,22 @@ pub(super) struct Sighting {
     pub sequence: u64,
     pub query: QueryId,
     pub session: u64,
+    /// How many rows of this import it counts for. An error and a cut-off text are counted as they are read.
+    pub rows: u32,
 }
 
 impl Sighting {
+    /// Makes one of each run of equal sightings, which must be sorted.
+    pub(super) fn join_repeats(sightings: &mut Vec<Self>) {
+        sightings.dedup_by(|later, earlier| {
+            let is_repeat = Self { rows: earlier.rows, ..*later } == *earlier;
+            if is_repeat {
+                earlier.rows += later.rows;
+            }
+            is_repeat
+        });
+    }
+
     pub(super) fn has_expired(time: i64, expiry: Option<i64>) -> bool {
         time != NO_TIME && expiry.is_some_and(|expiry| time < expiry)
     }
@@ -72,7 +88,7 @@ impl History {
         for query in &self.queries {
             add_line(&mut bytes, query);
         }
-        for &Sighting { time, sequence, query, session } in &self.sightings {
+        for &Sighting { time, sequence, query, session, .. } in &self.sightings {
             add_line(&mut bytes, &(time, sequence, query, session));
         }
         bytes
@@ -99,7 +115,7 @@ impl History {
             if query as usize >= queries {
                 return Err(format!("line {} names a query that it lacks", lines.number));
             }
-            history.sightings.push(Sighting { time, sequence, query, session });
+            history.sightings.push(Sighting { time, sequence, query, session, rows: 0 });
         }
         Ok(history)
     }

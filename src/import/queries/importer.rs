@@ -35,6 +35,8 @@ pub struct QueryCounts {
     pub no_lineage: u64,
     /// Their query failed, was cancelled or had not finished.
     pub failed: u64,
+    /// Their query succeeded, and its transaction was rolled back.
+    pub rolled_back: u64,
     /// They have no query of their own, as a server's other messages have none.
     pub no_query: u64,
     /// They are older than the time of expiry.
@@ -53,7 +55,7 @@ impl QueryCounts {
 
     /// How many rows were passed over with nothing wrong.
     pub fn skipped(self) -> u64 {
-        self.plain_reads + self.no_lineage + self.failed + self.no_query + self.expired
+        self.plain_reads + self.no_lineage + self.failed + self.rolled_back + self.no_query + self.expired
     }
 
     /// How many rows there are.

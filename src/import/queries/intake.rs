@@ -2,19 +2,18 @@
 
 use std::hash::BuildHasher;
 use std::path::Path;
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use foldhash::HashMap;
 use indexmap::IndexMap;
-use regex::Regex;
 
 use super::history::{History, NO_SESSION, NO_TIME, Query, QueryId, Sighting};
-use super::log::{Row, Rows};
+use super::log::{Row, RowKind, Rows};
 use super::shape::{Folder, ShapeKey, Unfoldable};
+use super::wording::{self, Worded};
 use crate::finding::Finding;
 use crate::import::sql::SqlDialect;
 use crate::registry::codes::Code;
-use crate::sql::STAGING_SUFFIX;
 
 /// Each query, and whether it is a plain read.
 type Numbering = IndexMap<Query, bool, foldhash::fast::RandomState>;
@@ -96,12 +95,19 @@ impl Intake {
         let mut taken =
             Taken { file: file.into(), sightings: Vec::with_capacity(rows.len()), findings: Vec::new() };
         for row in rows.iter() {
-            match self.number(&row, &mut worker) {
-                Ok(query) => taken.sightings.push((sighting(&row, query), row.line)),
-                Err(cause) => {
-                    let finding = Finding::new(Code::ImportQueryCutOff, cause.to_string());
-                    taken.findings.push(Finding { line: Some(row.line), ..finding });
-                }
+            let mut add = |query, rows| taken.sightings.push((sighting(&row, query, rows), row.line));
+            match row.kind {
+                RowKind::Whole => match self.number(&row, &mut worker) {
+                    Ok(query) => add(query, 1),
+                    Err(cause) => {
+                        self.number_remains(&row).for_each(|query| add(query, 0));
+                        let finding = Finding::new(Code::ImportQueryCutOff, cause.to_string());
+                        taken.findings.push(Finding { line: Some(row.line), ..finding });
+                    }
+                },
+                RowKind::CutOff => self.number_remains(&row).for_each(|query| add(query, 0)),
+                RowKind::Error => add(self.enter(wording::of_error(&row)), 0),
+                RowKind::Script => self.number(&row, &mut worker).into_iter().for_each(|query| add(query, 0)),
             }
         }
         locked(&self.idle).push(worker);
@@ -109,37 +115,27 @@ impl Intake {
     }
 
     fn number(&self, row: &Row<'_>, worker: &mut Worker) -> Result<QueryId, Unfoldable> {
-        let destination = row.destination.filter(|name| !is_cached_result(name));
-        let names =
-            foldhash::quality::FixedState::default().hash_one((row.database, row.schema, destination));
+        let names = foldhash::quality::FixedState::default().hash_one((
+            row.kind,
+            row.database,
+            row.schema,
+            row.destination,
+        ));
         let key = (worker.folder.key(row.text)?, names);
         if let Some(&known) = worker.known.get(&key) {
             return Ok(known);
         }
-        let mut text = without_run_numbers(&worker.folder.folded(row.text)?);
-        let mut is_plain_read = worker.folder.is_plain_read();
-        if let Some(destination) = destination.filter(|_| is_plain_read) {
-            text = format!("CREATE OR REPLACE TABLE {} AS {text}", self.quoted(destination));
-            is_plain_read = false;
-        }
-        let query =
-            Query { text, database: row.database.map(str::to_owned), schema: row.schema.map(str::to_owned) };
-        let number = locked(&self.numbering).insert_full(query, is_plain_read).0 as QueryId;
+        let number = self.enter(wording::of_whole(row, &mut worker.folder, self.dialect.0)?);
         worker.known.insert(key, number);
         Ok(number)
     }
 
-    fn quoted(&self, name: [&str; 3]) -> String {
-        let has_backticks =
-            ["bigquery", "databricks", "spark", "hive", "mysql"].contains(&self.dialect.0.dialect.family());
-        let quote = if has_backticks { "`" } else { "\"" };
-        // `t$20260101` is a partition of `t`.
-        let table = name[2].split_once('$').filter(|_| has_backticks).map_or(name[2], |(table, _)| table);
-        let table = without_run_numbers(table);
-        let parts = [name[0], name[1], &table].into_iter().filter(|part| !part.is_empty());
-        let parts: Vec<_> =
-            parts.map(|part| format!("{quote}{}{quote}", part.replace(quote, &quote.repeat(2)))).collect();
-        parts.join(".")
+    fn number_remains(&self, row: &Row<'_>) -> impl Iterator<Item = QueryId> {
+        wording::of_cut_off(row, self.dialect.0).into_iter().map(|worded| self.enter(worded))
+    }
+
+    fn enter(&self, (query, is_plain_read): Worded) -> QueryId {
+        locked(&self.numbering).insert_full(query, is_plain_read).0 as QueryId
     }
 
     /// By number, each with whether it is a plain read.
@@ -148,7 +144,7 @@ impl Intake {
     }
 }
 
-fn sighting(row: &Row<'_>, query: QueryId) -> Sighting {
+fn sighting(row: &Row<'_>, query: QueryId, rows: u32) -> Sighting {
     // Without a time or a number, only the file says in which order a session's queries ran.
     let has_only_lines = row.time.is_none() && row.sequence == 0 && row.session.is_some();
     Sighting {
@@ -156,18 +152,6 @@ fn sighting(row: &Row<'_>, query: QueryId) -> Sighting {
         sequence: if has_only_lines { row.line } else { row.sequence },
         query,
         session: row.session.unwrap_or(NO_SESSION),
+        rows,
     }
-}
-
-/// BigQuery gives every query a destination, which is in a hidden dataset unless the user named one.
-fn is_cached_result([_, dataset, table]: &[&str; 3]) -> bool {
-    dataset.starts_with('_') && table.starts_with("anon")
-}
-
-/// dbt makes `t__dbt_tmp123456` with another number in each run.
-fn without_run_numbers(text: &str) -> String {
-    static NUMBERED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(&format!(r"(?i-u)({STAGING_SUFFIX})[0-9_]+\b")).expect("the pattern is constant")
-    });
-    NUMBERED.replace_all(text, "$1").into_owned()
 }

@@ -22,20 +22,20 @@ struct Placed {
     query: QueryId,
     defaults: DefaultsId,
     effects: Effects,
-    /// The last reading, with the ledger's clock when it was last found to hold. One is for rows with no session.
-    latest: [Option<(ReadingId, u64)>; 2],
+    /// The last reading, with the ledger's clock when it was last found to hold.
+    latest: Option<(ReadingId, u64)>,
 }
 
 struct Reading {
     placed: PlacedId,
     answers: Answers,
-    doubted: Vec<Arc<str>>,
+    doubted: Vec<TableKey>,
 }
 
 pub(super) struct Readings<'a> {
     engine: &'a Engine,
     given: &'a Catalog,
-    queries: &'a [Query],
+    queries: &'a [&'a Query],
     pub ledger: Ledger,
     defaults: IndexSet<Defaults, foldhash::fast::RandomState>,
     placed: Vec<Placed>,
@@ -43,10 +43,10 @@ pub(super) struct Readings<'a> {
     in_sessions: HashMap<(QueryId, DefaultsId), PlacedId>,
     by_defaults: HashMap<(QueryId, DefaultsId), PlacedId>,
     readings: Vec<Reading>,
-    by_answers: HashMap<(PlacedId, Vec<[u8; 16]>, bool), ReadingId>,
+    by_answers: HashMap<(PlacedId, Vec<[u8; 16]>), ReadingId>,
     changes: HashMap<Vec<ReadingId>, Changes>,
-    /// The last parts of the names of all temporary tables that belong to a session.
-    temporary_names: HashSet<Arc<str>>,
+    /// All temporary tables that belong to a session, by the last parts of their names.
+    temporary_names: HashMap<Arc<str>, HashSet<TableKey>>,
 }
 
 /// What the row says wins over what its session has set, and that over the options.
@@ -58,10 +58,14 @@ pub(super) fn defaults_of(engine: &Engine, query: &Query, session: Option<&Defau
         ..Defaults::default()
     };
     let outer = session.cloned().unwrap_or(options);
+    let mut variables = outer.variables;
+    variables
+        .retain(|variable| query.text.to_lowercase().contains(variable.key.trim_start_matches(['@', '$'])));
     Defaults {
         catalog: own.catalog.or(outer.catalog),
         later_schemas: if own.schema.is_none() { outer.later_schemas } else { Vec::new() },
         schema: own.schema.or(outer.schema),
+        variables,
     }
 }
 
@@ -70,11 +74,14 @@ impl<'a> Readings<'a> {
     pub(super) fn new(
         engine: &'a Engine,
         given: &'a Catalog,
-        queries: &'a [Query],
+        queries: &'a [&'a Query],
         effects: Vec<Effects>,
     ) -> Self {
         let made = effects.iter().flat_map(|effects| &effects.made).filter(|table| !table.is_staging);
-        let temporary_names = made.filter_map(|table| table.name.last().cloned()).collect();
+        let mut temporary_names: HashMap<_, HashSet<_>> = HashMap::default();
+        for (last, name) in made.filter_map(|table| Some((table.name.last()?, &table.name))) {
+            temporary_names.entry(Arc::clone(last)).or_default().insert(name.clone());
+        }
         let mut readings = Self {
             engine,
             given,
@@ -98,7 +105,7 @@ impl<'a> Readings<'a> {
 
     fn add_placed(&mut self, query: QueryId, defaults: DefaultsId, effects: Effects) -> PlacedId {
         self.by_defaults.insert((query, defaults), self.placed.len());
-        self.placed.push(Placed { query, defaults, effects, latest: [None; 2] });
+        self.placed.push(Placed { query, defaults, effects, latest: None });
         self.placed.len() - 1
     }
 
@@ -107,7 +114,7 @@ impl<'a> Readings<'a> {
         if let Some(&known) = self.in_sessions.get(&(query, session)) {
             return known;
         }
-        let logged = &self.queries[query as usize];
+        let logged = self.queries[query as usize];
         let defaults = defaults_of(self.engine, logged, Some(&self.defaults[session]));
         let defaults = self.defaults.insert_full(defaults).0;
         let placed = self.by_defaults.get(&(query, defaults)).copied().unwrap_or_else(|| {
@@ -130,25 +137,34 @@ impl<'a> Readings<'a> {
         self.placed[self.readings[reading].placed].query
     }
 
-    /// The defaults that the query leaves, if it changes them.
-    pub(super) fn defaults_after(&mut self, placed: PlacedId) -> Option<DefaultsId> {
-        let after = self.placed[placed].effects.defaults.clone()?;
+    /// The defaults that the query leaves in a session that had those `before`, if it changes them.
+    pub(super) fn defaults_after(
+        &mut self,
+        placed: PlacedId,
+        before: Option<DefaultsId>,
+    ) -> Option<DefaultsId> {
+        let mut after = self.placed[placed].effects.defaults.clone()?;
+        // The query was given only the variables that it names.
+        let earlier = before.iter().flat_map(|&before| &self.defaults[before].variables);
+        let others: Vec<_> =
+            earlier.filter(|old| after.variables.iter().all(|new| new.key != old.key)).cloned().collect();
+        after.variables.extend(others);
+        after.variables.sort_unstable();
         Some(self.defaults.insert_full(after).0)
     }
 
     /// The query as it is read at this point of the log.
-    pub(super) fn read(&mut self, id: PlacedId, has_session: bool) -> ReadingId {
+    pub(super) fn read(&mut self, id: PlacedId) -> ReadingId {
         let Placed { effects, latest, .. } = &mut self.placed[id];
-        let latest = &mut latest[usize::from(has_session)];
         let holds = |&(reading, clock): &(ReadingId, u64)| {
             self.ledger.still_gives(&effects.questions, &self.readings[reading].answers, clock)
         };
         let reading = latest.filter(holds).map(|(reading, _)| reading).unwrap_or_else(|| {
             let answers = self.ledger.answer(&effects.questions, self.given);
-            let named = effects.named.iter().filter_map(|name| name.last());
-            let doubted: Vec<_> =
-                named.filter(|name| !has_session && self.temporary_names.contains(*name)).cloned().collect();
-            *self.by_answers.entry((id, answers.hashes(), doubted.is_empty())).or_insert_with(|| {
+            *self.by_answers.entry((id, answers.hashes())).or_insert_with(|| {
+                let namesakes =
+                    effects.named.iter().filter_map(|name| self.temporary_names.get(name.last()?));
+                let doubted = namesakes.flatten().cloned().collect();
                 self.readings.push(Reading { placed: id, answers, doubted });
                 self.readings.len() - 1
             })

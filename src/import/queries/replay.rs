@@ -7,14 +7,12 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::control::Control;
-use super::history::{NO_SESSION, NO_TIME, Query, Sighting};
+use super::history::{NO_SESSION, NO_TIME, Position, Query, Sighting};
 use super::loops::TiedScript;
 use super::readings::{DefaultsId, PlacedId, ReadingId, Readings};
+use super::transactions::Transactions;
 use crate::registry::WriteMode;
 use crate::sql::{RoutineKey, TableKey};
-
-/// An index into the sightings.
-type Position = usize;
 
 /// An index into [`Replay::ties`].
 type TieId = usize;
@@ -100,6 +98,7 @@ pub(super) fn replay(
     readings: &mut Readings<'_>,
     queries: &[Query],
     sightings: &[Sighting],
+    transactions: &Transactions,
     expiry: Option<i64>,
 ) -> Replayed {
     let keeps_existing = |query: &Query| query.text.to_ascii_lowercase().contains("if not exists");
@@ -120,7 +119,10 @@ pub(super) fn replay(
         is_needed: vec![false; sightings.len()],
     };
     for position in 0..sightings.len() {
-        replay.follow(position);
+        replay.follow(position, transactions.undone.contains(&position));
+    }
+    for &position in &transactions.needed {
+        replay.is_needed[position] = !replay.has_expired(position) || replay.is_needed[position];
     }
     for tie in 0..replay.ties.len() {
         replay.close(tie);
@@ -142,21 +144,22 @@ impl Runs {
 }
 
 impl Replay<'_, '_> {
-    fn follow(&mut self, position: Position) {
+    fn follow(&mut self, position: Position, is_undone: bool) {
         let Sighting { query, session, .. } = self.sightings[position];
         let connection = self.connections.get(&session);
         let has_tables = connection.is_some_and(|known| !known.tables.is_empty());
         let placed = self.readings.place(query, connection.and_then(|known| known.defaults));
-        let control = self.controls[query as usize];
+        // A setting that is rolled back holds as long as a local one.
+        let control = if is_undone { Some(Control::SetLocal) } else { self.controls[query as usize] };
         if session != NO_SESSION && (control.is_some() || self.readings.effects(placed).defaults.is_some()) {
             self.change_session(position, placed, control);
         }
         let effects = self.readings.effects(placed);
-        if effects.is_idle || control.is_some_and(|control| control != Control::SetLocal) {
+        if is_undone || effects.is_idle || control.is_some_and(|control| control != Control::SetLocal) {
             return;
         }
         let may_be_tied = has_tables || !effects.made.is_empty() || !effects.unseen.is_empty();
-        let reading = self.readings.read(placed, session != NO_SESSION);
+        let reading = self.readings.read(placed);
         if !(may_be_tied && self.follow_tied(position, reading)) {
             self.follow_lone(position, reading);
         }
@@ -164,7 +167,8 @@ impl Replay<'_, '_> {
 
     fn change_session(&mut self, position: Position, placed: PlacedId, control: Option<Control>) {
         let session = self.sightings[position].session;
-        let after = self.readings.defaults_after(placed);
+        let present = self.connections.get(&session).and_then(|known| known.defaults);
+        let after = self.readings.defaults_after(placed, present);
         if after.is_none() && !self.connections.contains_key(&session) {
             return;
         }

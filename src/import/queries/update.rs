@@ -12,6 +12,8 @@ use super::log::RowCounts;
 use super::order::likely_order;
 use super::readings::{Readings, defaults_of};
 use super::replay::{Replayed, replay};
+use super::staging::StagingTables;
+use super::transactions::Transactions;
 use super::{QueryCounts, QueryImporter};
 use crate::finding::Finding;
 use crate::parallel::{self, phase};
@@ -41,7 +43,7 @@ pub(crate) struct Update<T> {
 /// What the input has of one query.
 #[derive(Clone, Default)]
 pub(super) struct Tally {
-    /// Those that have not expired.
+    /// Those that have not expired, and were not rolled back.
     pub rows: u64,
     pub place: Option<Place>,
 }
@@ -57,41 +59,44 @@ impl QueryImporter {
         let Collected { intake, history, fresh, counts } = collected;
         let engine = self.sql.engine();
         let (queries, are_reads) = intake.into_queries();
-        let (is_wanted, effects) =
+        let (is_wanted, mut effects) =
             phase("survey queries", || self.survey(&queries, &are_reads, &history, given));
 
         let Fresh { mut sightings, mut places, unfoldable } = fresh;
         let mut rows = QueryCounts::of(counts, unfoldable);
-        places.resize(queries.len(), None);
-        let mut tallies: Vec<_> = places.into_iter().map(|place| Tally { rows: 0, place }).collect();
-        sightings.retain(|&Sighting { query, time, .. }| {
-            let count = if !is_wanted[query as usize] {
-                &mut rows.plain_reads
-            } else if Sighting::has_expired(time, self.expiry) {
-                &mut rows.expired
-            } else {
-                &mut tallies[query as usize].rows
-            };
-            *count += 1;
-            is_wanted[query as usize]
-        });
+        if is_wanted.contains(&false) {
+            let unwanted = sightings.extract_if(.., |sighting| !is_wanted[sighting.query as usize]);
+            rows.plain_reads = unwanted.map(|sighting| u64::from(sighting.rows)).sum();
+        }
         sightings.extend(history.sightings);
+        places.resize(queries.len(), None);
+        let marked = self.mark_staging_tables(&queries, &mut effects, &sightings, given);
 
         // The numbers so far depend on which thread came first.
         let order = likely_order(&queries, &effects);
-        let (queries, effects, tallies) =
-            (in_order(queries, &order), in_order(effects, &order), in_order(tallies, &order));
+        let (queries, marked) = (in_order(queries, &order), in_order(marked, &order));
+        let (effects, places) = (in_order(effects, &order), in_order(places, &order));
         phase("sort rows", || {
             renumber(&mut sightings, &order, order.len());
             sightings.par_sort_unstable();
-            sightings.dedup();
+            Sighting::join_repeats(&mut sightings);
         });
 
-        let mut readings = Readings::new(engine, given, &queries, effects);
+        let as_read: Vec<&Query> =
+            marked.iter().zip(&queries).map(|(marked, own)| marked.as_ref().unwrap_or(own)).collect();
+        let transactions = Transactions::find(&queries, &effects, &sightings, engine.language);
+        let tallies = self.tally(places, &sightings, &transactions, &mut rows);
+        let mut readings = Readings::new(engine, given, &as_read, effects);
         let Replayed { scripts, is_needed } =
-            phase("replay", || replay(&mut readings, &queries, &sightings, self.expiry));
+            phase("replay", || replay(&mut readings, &queries, &sightings, &transactions, self.expiry));
+        // Only its own rows show that a table is for staging.
+        let shows_staging = |sighting: &Sighting| {
+            marked[sighting.query as usize].is_some() && !Sighting::has_expired(sighting.time, self.expiry)
+        };
+        let has_staging = marked.iter().any(Option::is_some);
         let mut is_needed = is_needed.into_iter();
-        sightings.retain(|_| is_needed.next() == Some(true));
+        sightings
+            .retain(|sighting| is_needed.next() == Some(true) || (has_staging && shows_staging(sighting)));
         sightings.shrink_to_fit();
 
         let builder = Documents { engine, given, readings: &readings, tallies: &tallies };
@@ -112,6 +117,53 @@ impl QueryImporter {
         update
     }
 
+    /// By query, its text with the staging tables marked, if it has any. Its effects become those of that text.
+    fn mark_staging_tables(
+        &self,
+        queries: &[Query],
+        effects: &mut [Effects],
+        sightings: &[Sighting],
+        given: &Catalog,
+    ) -> Vec<Option<Query>> {
+        let staging = StagingTables::find(effects, sightings);
+        let marked = parallel::map_in_batches(queries, |query| {
+            staging.mark(query).map(|marked| Box::new((self.effects_of(&marked, given), marked)))
+        });
+        let take = |(marked, effects): (Option<Box<_>>, &mut Effects)| {
+            let query;
+            (*effects, query) = *marked?;
+            Some(query)
+        };
+        marked.into_iter().zip(effects).map(take).collect()
+    }
+
+    /// Counts each new row, for its query or else in `rows`.
+    fn tally(
+        &self,
+        places: Vec<Option<Place>>,
+        sightings: &[Sighting],
+        transactions: &Transactions,
+        rows: &mut QueryCounts,
+    ) -> Vec<Tally> {
+        let mut counts = vec![0; places.len()];
+        for (position, sighting) in sightings.iter().enumerate() {
+            let count = if Sighting::has_expired(sighting.time, self.expiry) {
+                &mut rows.expired
+            } else if transactions.undone.contains(&position) {
+                &mut rows.rolled_back
+            } else {
+                &mut counts[sighting.query as usize]
+            };
+            *count += u64::from(sighting.rows);
+        }
+        counts.into_iter().zip(places).map(|(rows, place)| Tally { rows, place }).collect()
+    }
+
+    fn effects_of(&self, query: &Query, given: &Catalog) -> Effects {
+        let engine = self.sql.engine();
+        engine.effects(&query.text, &defaults_of(engine, query, None), given)
+    }
+
     /// By query, whether its new rows count, and its effects. A plain read that nobody wants is never parsed.
     fn survey(
         &self,
@@ -120,9 +172,7 @@ impl QueryImporter {
         history: &History,
         given: &Catalog,
     ) -> (Vec<bool>, Vec<Effects>) {
-        let engine = self.sql.engine();
-        let effects_of =
-            |at: usize| engine.effects(&queries[at].text, &defaults_of(engine, &queries[at], None), given);
+        let effects_of = |at: usize| self.effects_of(&queries[at], given);
         let mut is_wanted: Vec<bool> = are_reads.iter().map(|is_read| self.keeps_reads || !is_read).collect();
         let mut is_due = is_wanted.clone();
         for sighting in &history.sightings {

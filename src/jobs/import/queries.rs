@@ -200,10 +200,22 @@ fn serialize_rows<S: Serializer>(counts: &QueryCounts, serializer: S) -> Result<
         no_lineage: u64,
         no_query: u64,
         plain_read: u64,
+        rolled_back: u64,
     }
 
-    let QueryCounts { used, plain_reads, no_lineage, failed, no_query, expired, cut_off, rejected } = *counts;
-    let because = SkippedBecause { expired, failed, no_lineage, no_query, plain_read: plain_reads };
+    let QueryCounts {
+        used,
+        plain_reads,
+        no_lineage,
+        failed,
+        rolled_back,
+        no_query,
+        expired,
+        cut_off,
+        rejected,
+    } = *counts;
+    let because =
+        SkippedBecause { expired, failed, no_lineage, no_query, plain_read: plain_reads, rolled_back };
     let mut members = serializer.serialize_map(None)?;
     members.serialize_entry("rows", &counts.total())?;
     members.serialize_entry("used", &used)?;

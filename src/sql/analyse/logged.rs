@@ -1,25 +1,37 @@
 //! The tables whose names show that they do not last. Only the queries of a log are read so.
 
+use std::sync::Arc;
+
 use super::Planner;
 use crate::diagnostic::DiagnosticCode;
 use crate::json::Quoted;
 use crate::registry::{Basis, EndpointKind, Spelling};
 use crate::sql::catalog::Definition;
-use crate::sql::name::{Name, table_key};
+use crate::sql::name::{Name, TableKey, table_key};
 use crate::sql::plan::TableRef;
 
 /// dbt builds a model under the first name, and moves the old table to the second while it swaps them.
-pub(crate) const STAGING_SUFFIX: &str = "__dbt_tmp";
-pub(in crate::sql) const BACKUP_SUFFIX: &str = "__dbt_backup";
+pub(crate) const DBT_STAGING_SUFFIX: &str = "__dbt_tmp";
+const DBT_BACKUP_SUFFIX: &str = "__dbt_backup";
 
-pub(in crate::sql) fn has_suffix(name: &str, suffix: &str) -> bool {
-    let end = name.len().checked_sub(suffix.len()).and_then(|start| name.get(start..));
-    end.is_some_and(|end| end.eq_ignore_ascii_case(suffix))
+/// The importer adds these to the names of other tools' tables, once the log has shown what they are.
+pub(crate) const OWN_STAGING_SUFFIX: &str = "__sqllr_staging";
+pub(crate) const OWN_BACKUP_SUFFIX: &str = "__sqllr_backup";
+
+fn has_suffix(name: &[Name], suffixes: [&str; 2]) -> bool {
+    let Some(Name { key, .. }) = name.last() else { return false };
+    suffixes.iter().any(|suffix| {
+        let end = key.len().checked_sub(suffix.len()).and_then(|start| key.get(start..));
+        end.is_some_and(|end| end.eq_ignore_ascii_case(suffix))
+    })
+}
+
+pub(in crate::sql) fn is_backup(name: &[Name]) -> bool {
+    has_suffix(name, [DBT_BACKUP_SUFFIX, OWN_BACKUP_SUFFIX])
 }
 
 fn is_staging(name: &[Name]) -> bool {
-    name.last()
-        .is_some_and(|last| has_suffix(&last.key, STAGING_SUFFIX) || has_suffix(&last.key, BACKUP_SUFFIX))
+    has_suffix(name, [DBT_STAGING_SUFFIX, OWN_STAGING_SUFFIX]) || is_backup(name)
 }
 
 impl Planner<'_, '_> {
@@ -52,7 +64,12 @@ impl Planner<'_, '_> {
         let Some(log) = self.session.log.as_ref().filter(|_| table.is_lasting()) else { return };
         let Some(last) = table.name.last().cloned() else { return };
         let is_dropping = log.is_dropping;
-        let is_doubted = written.len() == 1 && table.definition.is_none() && log.doubted.contains(&last.key);
+        // Where temporary tables have no schema of their own, their full names are those of lasting ones.
+        let may_be = |temporary: &TableKey| match written {
+            [_] => temporary.last() == Some(&last.key),
+            _ => !self.language.has_temporary_schema() && *temporary == table_key(&table.name),
+        };
+        let is_doubted = table.definition.is_none() && log.doubted.iter().any(may_be);
         let what = if self.is_named_as_temporary(table, written) {
             table.home = self.session.scoped_home(EndpointKind::TempTable);
             table.definition = None;
@@ -60,22 +77,25 @@ impl Planner<'_, '_> {
             if let Some(log) = &mut self.session.log {
                 log.unseen.push(table_key(&table.name));
             }
-            "is a temporary table whose creation the log does not show"
-        } else if is_doubted {
-            "may be a temporary table, and the log names no session to find it in"
+            "is a temporary table whose creation the log does not show, so what passes through it is missing"
+        } else if is_doubted && !is_dropping {
+            if let Some(log) = &mut self.session.log {
+                log.raised_doubts.push(Arc::clone(&last.key));
+            }
+            "may be a temporary table whose creation the log does not show, as other queries make one of that \
+             name; if it lasts, give a catalog"
         } else {
             return;
         };
         if !is_dropping {
-            let message =
-                format!("The table {} {what}, so what passes through it is missing.", Quoted(&last.text));
+            let message = format!("The table {} {what}.", Quoted(&last.text));
             self.plan.notes.add(DiagnosticCode::Unsupported, None, message);
         }
     }
 
     fn is_named_as_temporary(&self, table: &TableRef, written: &[Spelling<'_>]) -> bool {
-        let in_own_schema =
-            matches!(written, [.., schema, _] if self.language.is_temporary_schema(schema.text));
+        let in_own_schema = matches!(written, [.., schema, last]
+            if self.language.is_temporary_schema(schema.text) || self.language.is_cached_result(schema.text, last.text));
         in_own_schema || is_staging(&table.name) || (table.has_prefix("#") && !table.has_prefix("##"))
     }
 }

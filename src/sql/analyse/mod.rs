@@ -21,8 +21,8 @@ mod unanalysed;
 use sqlparser::ast::{Ident, ObjectName, Statement};
 use sqlparser::keywords::Keyword;
 
-pub(crate) use self::logged::STAGING_SUFFIX;
-pub(super) use self::logged::{BACKUP_SUFFIX, has_suffix};
+pub(super) use self::logged::is_backup;
+pub(crate) use self::logged::{DBT_STAGING_SUFFIX, OWN_BACKUP_SUFFIX, OWN_STAGING_SUFFIX};
 use self::routine::RoutineState;
 pub(super) use self::routine::{StepContext, dynamic_arguments, step};
 use self::scope::{Frame, ScopeStack};

@@ -1,73 +1,55 @@
 //! What a statement that could not be analysed may still mean for those that follow it.
 
-use sqlparser::keywords::Keyword as K;
-use sqlparser::parser::Parser;
-use sqlparser::tokenizer::Token;
-
-use super::syntax::{idents, spelling};
+use super::Planner;
+use super::syntax::parts_of;
+use crate::registry::{Basis, EndpointKind, WriteMode};
 use crate::sql::Language;
-use crate::sql::catalog::Alteration;
+use crate::sql::catalog::{Alteration, Definition};
+use crate::sql::script::{ByteRange, SkimmedWrite, Tokens, WriteAction, skim};
 use crate::sql::session::Session;
-
-/// The operations of ALTER TABLE that may change which columns there are, or their order.
-const COLUMN_OPERATIONS: [K; 7] = [K::ADD, K::DROP, K::RENAME, K::CHANGE, K::REPLACE, K::AFTER, K::FIRST];
-
-/// Unless one of these follows, as in `ADD CONSTRAINT`.
-const OTHER_OBJECTS: [K; 16] = [
-    K::CHECK,
-    K::CONSTRAINT,
-    K::DEFAULT,
-    K::FOREIGN,
-    K::FULLTEXT,
-    K::GENERATED,
-    K::IDENTITY,
-    K::INDEX,
-    K::KEY,
-    K::MASKING,
-    K::NULL,
-    K::PARTITION,
-    K::PRIMARY,
-    K::ROW,
-    K::SEARCH,
-    K::UNIQUE,
-];
 
 /// `text` is that of the statement.
 pub(in crate::sql) fn pass_over(text: &str, language: Language, session: &mut Session<'_>) {
-    let words = text.split(|character: char| !character.is_alphanumeric() && !"_@$".contains(character));
-    let first = words.clone().next().unwrap_or_default();
     if !session.variables.is_empty() {
+        let words = text.split(|character: char| !character.is_alphanumeric() && !"_@$".contains(character));
         words.for_each(|word| session.variables.forget_constant(word));
     }
-    if first.eq_ignore_ascii_case("alter") {
-        open_altered_table(text, language, session);
+    // Only the session keeps anything of this planner's work.
+    let tokens = Tokens::default();
+    let mut planner = Planner::new(language, session, &tokens, ByteRange { start: 0, end: text.len() });
+    for write in skim(text, language).writes {
+        planner.pass_over_write(&write);
     }
 }
 
-/// After an ALTER TABLE that is not understood, `SELECT *` may give columns that are not known.
-fn open_altered_table(text: &str, language: Language, session: &mut Session<'_>) {
-    let syntax = language.syntax();
-    let Ok(mut parser) = Parser::new(&*syntax).try_with_sql(text) else { return };
-    if !parser.parse_keywords(&[K::ALTER, K::TABLE]) {
-        return;
-    }
-    _ = parser.parse_keywords(&[K::IF, K::EXISTS]);
-    _ = parser.parse_keyword(K::ONLY);
-    let Ok(name) = parser.parse_object_name(true) else { return };
-    let keywords: Vec<K> = std::iter::from_fn(|| match parser.next_token().token {
-        Token::EOF => None,
-        Token::Word(word) => Some(word.keyword),
-        _ => Some(K::NoKeyword),
-    })
-    .filter(|keyword| ![K::IF, K::NOT, K::EXISTS].contains(keyword))
-    .chain([K::NoKeyword])
-    .collect();
-    if keywords
-        .windows(2)
-        .any(|pair| COLUMN_OPERATIONS.contains(&pair[0]) && !OTHER_OBJECTS.contains(&pair[1]))
-    {
-        let parts: Vec<_> = idents(&name).map(spelling).collect();
-        let table = session.table(&parts);
-        session.alter(&table, &[Alteration::Unknown]);
+impl Planner<'_, '_> {
+    /// From now on `SELECT *` may give columns that are not known, and a temporary table has unknown sources.
+    fn pass_over_write(&mut self, SkimmedWrite { action, table: name }: &SkimmedWrite) {
+        let parts = parts_of(name);
+        let (table, mode) = match *action {
+            WriteAction::Create { is_temporary, keeps_existing } => {
+                let kind = if is_temporary { EndpointKind::TempTable } else { EndpointKind::Relation };
+                let table = self.new_table(&parts, kind).table;
+                self.session.keeps_existing = keeps_existing;
+                self.session.define(&table, Definition::open(table.name.clone(), Basis::Usage));
+                (table, WriteMode::Create)
+            }
+            WriteAction::ChangeColumns => {
+                let table = self.table(&parts).table;
+                self.session.alter(&table, &[Alteration::Unknown]);
+                (table, WriteMode::Alter)
+            }
+            // In a log, another query may have made the table.
+            WriteAction::Fill if self.session.has_temporary_tables() || self.session.log.is_some() => {
+                (self.table(&parts).table, WriteMode::Append)
+            }
+            WriteAction::Fill => return,
+        };
+        if mode != WriteMode::Alter {
+            self.session.note_unknown_load(&table);
+        }
+        if let Some(log) = &mut self.session.log {
+            log.unanalysed_writes.push((table, mode));
+        }
     }
 }

@@ -1,43 +1,45 @@
-//! Analyses the queries of a log: one alone, to learn what it touches, and several as one anonymous unit.
+//! Analyses queries of a log as one anonymous unit.
 
 use std::sync::Arc;
 
 use bumpalo::Bump;
 
+use super::effects::MadeTable;
 use super::steps::DynamicWork;
-use super::{Engine, STACK_BYTES, STACK_PER_TEXT_BYTE, ScriptWalk};
+use super::{Engine, ScriptWalk, markers};
 use crate::finding::Finding;
 use crate::json::Value;
 use crate::model::builder::Builder;
 use crate::model::{Context, Digest, Unit};
 use crate::names::dotted::Part;
-use crate::registry::{
-    Coverage, EndpointKind, Operator, SegmentRole, Spelling, StatementKind, UnitKind, WriteMode,
-};
-use crate::sql::analyse::{AnalysisPass, BACKUP_SUFFIX, has_suffix};
-use crate::sql::catalog::{Answers, Catalog, CatalogView, Catalogs, Changes, Questions};
+use crate::registry::{Coverage, EndpointKind, SegmentRole, Spelling, UnitKind, WriteMode};
+use crate::sql::analyse::AnalysisPass;
+use crate::sql::catalog::{Answers, Catalog, CatalogView, Catalogs, Changes};
 use crate::sql::emit::Emitter;
-use crate::sql::name::{TableKey, table_key};
+use crate::sql::name::{Name, TableKey};
 use crate::sql::path_target::PlainQueries;
 use crate::sql::plan::{AnalysedStatement, TableHome, TableRef};
-use crate::sql::script::{self, ByteRange};
+use crate::sql::routine::SessionVariable;
+use crate::sql::script::{ByteRange, ParsedStatement, StatementError};
 use crate::sql::session::{NameDefaults, Session};
 use crate::sql::{Causes, StatementCounts};
 
 /// Follows the analyser's own name in every id. Its number changes whenever the same log comes to give other content.
-const IMPORTER: &str = "queries 1";
+const IMPORTER: &str = "queries 2";
 
 /// Its subject is a table: a unit owns its annotations, and would then differ from that of yesterday.
 const SEEN_ANNOTATION: &str = "queries.seen";
 
 const SEPARATOR: &str = ";\n";
 
-/// Where a name without a catalog or schema is sought. Each is spelt as for `--default-schema`.
+/// What a name without a catalog or schema means. Those are spelt as for `--default-schema`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Defaults {
     pub catalog: Option<String>,
     pub schema: Option<String>,
     pub later_schemas: Vec<String>,
+    /// Those that earlier queries of the session have left, in order.
+    pub variables: Vec<SessionVariable>,
 }
 
 impl Defaults {
@@ -50,12 +52,13 @@ impl Defaults {
         }
     }
 
-    fn spelt(parsed: &NameDefaults) -> Self {
+    pub(super) fn spelt(parsed: &NameDefaults) -> Self {
         let spelt = |part: &Part| if part.quoted { format!("\"{}\"", part.text) } else { part.text.clone() };
         Self {
             catalog: parsed.catalog.as_ref().map(spelt),
             schema: parsed.schema.as_ref().map(spelt),
             later_schemas: parsed.later_schemas.iter().map(spelt).collect(),
+            variables: Vec::new(),
         }
     }
 }
@@ -67,16 +70,7 @@ pub(crate) struct LoggedQuery<'q> {
     pub defaults: &'q Defaults,
     pub answers: &'q Answers,
     /// See [`LogNotes::doubted`].
-    pub doubted: &'q [Arc<str>],
-}
-
-/// A temporary or staging table that a query makes.
-#[derive(Clone)]
-pub(crate) struct MadeTable {
-    pub name: TableKey,
-    /// Other sessions can see it.
-    pub is_shared: bool,
-    pub is_staging: bool,
+    pub doubted: &'q [TableKey],
 }
 
 /// What a [`Session`] keeps only for the queries of a log.
@@ -85,35 +79,22 @@ pub(in crate::sql) struct LogNotes {
     pub made: Vec<MadeTable>,
     /// The tables that are temporary by their names, and that the script has not made.
     pub unseen: Vec<TableKey>,
-    /// Names that the log has for temporary tables, if the query is from no known session.
-    pub doubted: Vec<Arc<str>>,
+    /// The temporary tables that other queries of the log make, as far as this query has their names.
+    pub doubted: Vec<TableKey>,
+    /// The last part of each name that is in doubt for that reason.
+    pub raised_doubts: Vec<Arc<str>>,
+    /// What the statements that could not be analysed seem to write.
+    pub unanalysed_writes: Vec<(TableRef, WriteMode)>,
+    /// See [`markers::DESTINATION`].
+    pub has_destination: bool,
     /// The present name is that of a DROP.
     pub is_dropping: bool,
-}
-
-/// What a query touches, whichever tables there are. Its own temporary tables are only in `made`.
-#[derive(Default)]
-pub(crate) struct Effects {
-    pub questions: Questions,
-    pub named: Vec<TableKey>,
-    pub read: Vec<TableKey>,
-    pub written: Vec<(TableKey, WriteMode)>,
-    /// Those that it leaves behind.
-    pub made: Vec<MadeTable>,
-    /// From and to.
-    pub renamed: Vec<(TableKey, TableKey)>,
-    /// Those of `named` that are temporary by their names.
-    pub unseen: Vec<TableKey>,
-    /// What it leaves, if it changes them.
-    pub defaults: Option<Defaults>,
-    /// It has no bearing on lineage, as COMMIT and GRANT have none.
-    pub is_idle: bool,
 }
 
 /// Queries that have been analysed as one unit.
 pub(crate) struct LoggedUnit {
     text: String,
-    statements: Vec<AnalysedStatement>,
+    pub(super) statements: Vec<AnalysedStatement>,
     repeats: StatementCounts,
     defaults: Defaults,
     catalog_digest: Option<Digest>,
@@ -122,9 +103,9 @@ pub(crate) struct LoggedUnit {
 }
 
 /// What is left when all queries have been walked.
-struct Walked<'c> {
-    unit: LoggedUnit,
-    session: Session<'c>,
+pub(super) struct Walked<'c> {
+    pub unit: LoggedUnit,
+    pub session: Session<'c>,
 }
 
 impl Engine {
@@ -141,26 +122,8 @@ impl Engine {
         Defaults {
             catalog: database.filter(|_| !is_schema).map(|name| spelt(SegmentRole::Catalog, name)),
             schema: schema.or(database.filter(|_| is_schema)).map(|name| spelt(SegmentRole::Schema, name)),
-            later_schemas: Vec::new(),
+            ..Defaults::default()
         }
-    }
-
-    pub(crate) fn effects(&self, text: &str, defaults: &Defaults, given: &Catalog) -> Effects {
-        let query = LoggedQuery { text, defaults, answers: &Answers::default(), doubted: &[] };
-        self.walk_logged(&[query], given, AnalysisPass::Lineage, |Walked { unit, mut session }| {
-            let LogNotes { mut made, unseen, .. } = session.log.take().unwrap_or_default();
-            made.retain(|table| table.name.last().is_some_and(|last| session.has_temporary(last)));
-            let defaults = Some(Defaults::spelt(&session.defaults)).filter(|after| after != defaults);
-            let questions = session.catalog.into_questions();
-            let mut effects = Effects { questions, made, unseen, defaults, ..Effects::default() };
-            for statement in &unit.statements {
-                effects.add(statement);
-            }
-            effects.is_idle = unit.statements.iter().all(moves_backup)
-                || (effects.named.is_empty() && effects.made.is_empty() && !effects.questions.may_define())
-                    && !unit.has_lineage();
-            effects
-        })
     }
 
     /// What the queries do to lasting tables and to routines.
@@ -175,7 +138,7 @@ impl Engine {
     }
 
     /// Each query is cut and parsed alone, so that a broken one cannot swallow the next.
-    fn walk_logged<T>(
+    pub(super) fn walk_logged<T>(
         &self,
         queries: &[LoggedQuery<'_>],
         given: &Catalog,
@@ -188,19 +151,7 @@ impl Engine {
         let mut session =
             Session::new(self.language, CatalogView::new(start, Answers::SCRIPT), NameDefaults::default());
         session.log = Some(LogNotes::default());
-        let mut walk = ScriptWalk {
-            text: "",
-            language: self.language,
-            target: None,
-            queries: PlainQueries::default(),
-            pass,
-            session,
-            pending_insert: None,
-            dynamic: DynamicWork::default(),
-            outer_defaults: Vec::new(),
-            statements: Vec::new(),
-            repeats: StatementCounts::default(),
-        };
+        let mut walk = ScriptWalk::new(self.language, pass, session);
         let defaults = queries.first().map(|first| first.defaults.clone()).unwrap_or_default();
         let mut text = String::new();
         let mut starts = Vec::new();
@@ -221,11 +172,14 @@ impl Engine {
             }
             grounds.extend(walk.session.catalog.take_digest().map(|digest| format!("{at} tables {digest}")));
             if *query.defaults != defaults || !defaults.later_schemas.is_empty() {
-                let Defaults { catalog, schema, later_schemas } = query.defaults;
+                let Defaults { catalog, schema, later_schemas, .. } = query.defaults;
                 grounds
                     .push(format!("{at} defaults {}", serde_json::json!([catalog, schema, later_schemas])));
             }
-            grounds.extend(query.doubted.iter().map(|name| format!("{at} doubts {name}")));
+            let variables = query.defaults.variables.iter();
+            grounds.extend(variables.map(|each| format!("{at} variable {} {}", each.key, each.has_sources)));
+            let doubts = walk.session.log.iter_mut().flat_map(|log| log.raised_doubts.drain(..));
+            grounds.extend(doubts.map(|name| format!("{at} doubts {name}")));
         }
         // Queries that are cut elsewhere may join to the same text.
         grounds.extend(starts.iter().skip(1).map(|start| format!("cut {start}")));
@@ -276,7 +230,6 @@ impl Engine {
 
 impl<'t, 'c> ScriptWalk<'t, 'c> {
     fn follow_logged(&mut self, query: &LoggedQuery<'t>, catalogs: Catalogs<'c>) {
-        self.text = query.text;
         self.queries = PlainQueries::default();
         self.dynamic = DynamicWork::default();
         self.session.defaults = query.defaults.parsed();
@@ -284,51 +237,20 @@ impl<'t, 'c> ScriptWalk<'t, 'c> {
         self.session.routines = self.session.catalog.routines();
         if let Some(log) = &mut self.session.log {
             log.doubted = query.doubted.to_vec();
+            log.has_destination = query.text.contains(markers::DESTINATION);
         }
-        let stack_needed = STACK_BYTES.min((query.text.len() + 1024).saturating_mul(STACK_PER_TEXT_BYTE));
-        stacker::maybe_grow(stack_needed, STACK_BYTES, || {
-            script::statements(query.text, self.language, self)
-        });
+        for variable in &query.defaults.variables {
+            self.session.variables.restore(variable);
+        }
+        if let Some(message) = markers::gap_of(query.text) {
+            self.text = query.text;
+            let bytes = ByteRange { start: 0, end: query.text.len() };
+            ParsedStatement::hand_on_error(bytes, StatementError::not_analysed(0, message), self);
+        } else {
+            self.follow_text(query.text);
+        }
         let routines = std::mem::replace(&mut self.session.routines, self.session.catalog.routines());
         self.session.catalog.add_routines(routines);
-    }
-}
-
-impl Effects {
-    fn add(&mut self, statement: &AnalysedStatement) {
-        let plan = &statement.plan;
-        let outer_name = |table: &TableRef| {
-            let name = table_key(&table.name);
-            (table.is_lasting() || self.unseen.contains(&name)).then_some(name)
-        };
-        let scans = plan.nodes.iter().filter(|node| node.op == Operator::Scan);
-        let read: Vec<_> = scans.filter_map(|node| outer_name(&node.table.as_ref()?.table)).collect();
-        let written: Vec<_> =
-            plan.writes.iter().filter_map(|(table, mode)| Some((outer_name(table)?, *mode))).collect();
-        if let [(to, WriteMode::Rename), (from, WriteMode::Drop)] = &written[..] {
-            self.renamed.push((from.clone(), to.clone()));
-        }
-        // What it creates as a lasting table is no temporary table of that name.
-        let changed = written.iter().filter(|(_, mode)| *mode != WriteMode::Create).map(|(name, _)| name);
-        for name in read.iter().chain(changed) {
-            if !self.named.contains(name) {
-                self.named.push(name.clone());
-            }
-        }
-        self.read.extend(read);
-        self.written.extend(written);
-    }
-}
-
-/// The old table is put aside, or dropped from there. The model's own name has the lineage.
-fn moves_backup(statement: &AnalysedStatement) -> bool {
-    let is_backup =
-        |table: &TableRef| table.name.last().is_some_and(|last| has_suffix(&last.key, BACKUP_SUFFIX));
-    let writes = &statement.plan.writes;
-    match statement.kind {
-        StatementKind::Alter => writes.iter().any(|(table, _)| is_backup(table)),
-        StatementKind::Drop => writes.iter().all(|(table, _)| is_backup(table)),
-        _ => false,
     }
 }
 
@@ -343,6 +265,22 @@ impl LoggedUnit {
                 || !statement.flows.is_empty()
                 || statement.plan.writes.iter().any(is_news)
                 || statement.plan.definitions.iter().any(|(table, _)| table.is_lasting())
+        })
+    }
+
+    /// Whether a lasting table, or a column in any edge, has one of these names in any case.
+    pub(crate) fn has_lasting_name(&self, names: &[String]) -> bool {
+        let is_listed = |name: &Name| names.iter().any(|each| each.eq_ignore_ascii_case(&name.text));
+        self.statements.iter().any(|AnalysedStatement { plan, flows, .. }| {
+            let scanned = plan.nodes.iter().filter_map(|node| Some(&node.table.as_ref()?.table));
+            let tables = scanned.chain(plan.writes.iter().map(|(table, _)| table));
+            let ends = flows.iter().flat_map(|flow| [flow.source, flow.target]);
+            let columns = ends.filter_map(|end| plan.place(end)).flat_map(|(_, path)| path);
+            tables
+                .filter(|table| table.is_lasting())
+                .flat_map(|table| &table.name)
+                .chain(columns)
+                .any(is_listed)
         })
     }
 

@@ -10,6 +10,7 @@ mod loading;
 mod nested;
 mod rows;
 mod scoping;
+mod sessions;
 mod table_names;
 mod templates;
 mod vocabulary;

@@ -17,7 +17,20 @@ fn is_among(words: &[&str], text: &str) -> bool {
 impl Language {
     /// Whether `schema.t` may name the temporary table `t`.
     pub(in crate::sql) fn is_temporary_schema(self, schema: &str) -> bool {
-        let schemas: &[&str] = match self.dialect.family() {
+        is_among(self.temporary_schemas(), schema)
+    }
+
+    /// BigQuery keeps the result of each query for a day, in a hidden dataset.
+    pub(in crate::sql) fn is_cached_result(self, schema: &str, table: &str) -> bool {
+        self.dialect.family() == "bigquery" && schema.starts_with('_') && table.starts_with("anon")
+    }
+
+    pub(in crate::sql) fn has_temporary_schema(self) -> bool {
+        !self.temporary_schemas().is_empty()
+    }
+
+    fn temporary_schemas(self) -> &'static [&'static str] {
+        match self.dialect.family() {
             "bigquery" => &["_session"],
             "databricks" | "spark" => &["global_temp", "session"],
             "db2" => &["session"],
@@ -25,8 +38,7 @@ impl Language {
             "generic" => &["pg_temp", "temp", "_session"],
             "postgres" | "redshift" => &["pg_temp"],
             _ => &[],
-        };
-        is_among(schemas, schema)
+        }
     }
 
     /// Whether ``format.`path` `` reads a file.

@@ -72,6 +72,10 @@ pub(in crate::sql) struct Holding {
 }
 
 impl Holding {
+    pub(super) fn has_lineage(&self) -> bool {
+        self.is_incomplete || self.versions.iter().any(|version| !version.is_blank)
+    }
+
     pub(in crate::sql) fn of(versions: Vec<Version>) -> Self {
         Self { versions, ..Self::default() }
     }

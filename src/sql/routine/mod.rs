@@ -19,4 +19,4 @@ pub(super) use summary::{
     Destination, OpenRoutine, Origin, OuterName, Outlet, OutputVariable, RoutineFlow, Signature, Slot,
     Summary,
 };
-pub(super) use variables::{Cursor, Opening, RegionKind, Variable, VariableId, Variables};
+pub(super) use variables::{Cursor, Opening, RegionKind, SessionVariable, Variable, VariableId, Variables};

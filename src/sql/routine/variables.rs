@@ -5,10 +5,12 @@
 //! a *carrier*: one table that the earlier statement reads and every later assignment writes.
 
 mod regions;
+mod session;
 
 use foldhash::HashMap;
 
 use self::regions::{Changes, Region};
+pub(crate) use self::session::SessionVariable;
 use super::{Holding, Layout, Version};
 use crate::sql::Name;
 use crate::sql::plan::TableRef;
@@ -36,6 +38,8 @@ pub(in crate::sql) struct Variable {
     pub is_record: bool,
     /// It is declared without a value, and no statement so far assigns to it.
     pub is_unset: bool,
+    /// Some value that it has had came from a table.
+    has_had_sources: bool,
     holding: Holding,
     declared_at: usize,
 }
@@ -156,8 +160,7 @@ impl Variables {
     }
 
     pub(in crate::sql) fn has_lineage(&self, id: VariableId) -> bool {
-        let holding = &self.all[id].holding;
-        holding.is_incomplete || holding.versions.iter().any(|version| !version.is_blank)
+        self.all[id].holding.has_lineage()
     }
 
     fn tick(&mut self) -> usize {
@@ -269,6 +272,7 @@ impl Variables {
     /// Comes before each change to the variable.
     fn log(&mut self, id: VariableId, assigned: Option<Holding>) {
         self.all[id].is_unset = false;
+        self.all[id].has_had_sources |= assigned.as_ref().is_some_and(Holding::has_lineage);
         let changes =
             self.regions.last_mut().map_or(&mut self.outermost_changes, |region| &mut region.changes);
         changes.note(id, || self.all[id].holding.clone(), assigned);

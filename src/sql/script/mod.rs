@@ -7,6 +7,7 @@ mod error;
 mod lexer;
 mod literal_rows;
 mod parse;
+mod skim;
 mod tokens;
 mod transfers;
 
@@ -15,6 +16,8 @@ use cutter::read_text;
 pub(super) use error::StatementError;
 use lexer::LocatedToken;
 pub(super) use literal_rows::RepeatedInserts;
+pub(crate) use skim::name_of_first_write;
+pub(super) use skim::{SkimmedWrite, WriteAction, skim};
 use sqlparser::keywords::Keyword;
 pub(super) use tokens::{Brackets, ByteRange, TokenId, Tokens};
 
@@ -32,7 +35,7 @@ pub(super) struct ParsedStatement<'t> {
 }
 
 impl ParsedStatement<'_> {
-    fn hand_on_error(bytes: ByteRange, error: StatementError, sink: &mut dyn StatementSink) {
+    pub(super) fn hand_on_error(bytes: ByteRange, error: StatementError, sink: &mut dyn StatementSink) {
         let opening = [Keyword::NoKeyword; 2];
         sink.statement(ParsedStatement { bytes, tokens: &Tokens::default(), opening, syntax: Err(error) });
     }

@@ -18,6 +18,8 @@ pub(in crate::sql) enum Content {
     Loaded,
     /// It is taken to have rows that are surely gone here. The ordinal is that of the statement that erased them.
     Erased(usize),
+    /// A statement that could not be analysed has loaded it.
+    Unknown,
 }
 
 impl Session<'_> {
@@ -29,6 +31,13 @@ impl Session<'_> {
     pub(in crate::sql) fn note_load(&mut self, table: &TableRef, content: Content) {
         if let Some(temporary) = self.temporary_mut(table).filter(|own| own.content == Content::Empty) {
             temporary.content = content;
+        }
+    }
+
+    /// The present statement could not be analysed, and loads the table.
+    pub(in crate::sql) fn note_unknown_load(&mut self, table: &TableRef) {
+        if let Some(temporary) = self.temporary_mut(table) {
+            temporary.content = Content::Unknown;
         }
     }
 

@@ -15,6 +15,12 @@ mod query_rows;
 mod query_sessions;
 #[cfg(feature = "sql")]
 mod query_shapes;
+#[cfg(feature = "sql")]
+mod query_staging;
+#[cfg(feature = "sql")]
+mod query_transactions;
+#[cfg(feature = "sql")]
+mod query_warehouses;
 mod readers;
 #[cfg(feature = "sql")]
 mod sql_blocks;

@@ -49,7 +49,7 @@ fn snowflake_gives_each_query_its_place_session_and_time() {
 fn bigquery_has_destinations_and_scripts() {
     let log = read(sample("bigquery.ndjson"));
     let destinations: Vec<_> = log.queries.iter().map(|query| query.destination.as_deref()).collect();
-    assert_eq!(destinations, [None, Some("mart.daily.orders"), None, None]);
+    assert_eq!(destinations, [None, Some("mart.daily.orders"), None, Some("shop.sales.u")]);
     assert!(log.queries[2].session.is_some() && log.queries[2].session == log.queries[3].session);
     assert_eq!((log.queries[0].session, log.queries[0].time), (None, Some(TWO_PM)));
     assert_eq!((places(&log), log.other_rows), (vec![], [1, 2, 0, 0]));
@@ -211,6 +211,12 @@ fn a_bad_row_is_located_and_the_rest_go_on() {
 }
 
 #[test]
+fn line_breaks_that_a_client_has_escaped_are_refused() {
+    let log = read("query\tsession\ttime\n-- a\\nselect 1\t1\t2026-01-31\nselect '\\n'\t1\t2026-01-31\n");
+    assert_eq!((texts(&log), places(&log)), (vec!["select '\\n'"], vec![("IMPORT_INVALID_ROW", Some(2))]));
+}
+
+#[test]
 fn a_missing_column_is_named_and_can_be_mapped() {
     let says = |log: QueryLog, code: &str, words: &str| {
         assert_eq!(places(&log), [(code, None)]);
@@ -228,6 +234,13 @@ fn a_missing_column_is_named_and_can_be_mapped() {
     says(read_query_log(&csvlog, &[("time", "day")]), "IMPORT_LOG_UNRECOGNISED", "day");
     assert_eq!(read_query_log(&csvlog, &[("time", "")]).queries[0].time, None);
     says(read("[{\"query\":\"select 1\"}]"), "IMPORT_LOG_UNRECOGNISED", "array");
+    says(
+        read("[\n {\n  \"query\": \"select 1\",\n  \"state\": \"DONE\"\n }\n]"),
+        "IMPORT_LOG_UNRECOGNISED",
+        "array",
+    );
+    says(read("{\n \"metadata\": {\n  \"query\": \"a\"\n }\n}"), "IMPORT_LOG_UNRECOGNISED", "several lines");
+    says(read("{\"query\":\"a\"}\r{\"query\":\"b\"}\r"), "IMPORT_LOG_UNRECOGNISED", "carriage return");
     says(read("select 1;\n"), "IMPORT_LOG_UNRECOGNISED", "--column query=");
 }
 

@@ -4,52 +4,9 @@ use serde_json::json;
 use sqllr_batch::import::queries::QueryImporter;
 use sqllr_batch::import::sql::SqlImporter;
 
-use crate::support::command::Run;
 use crate::support::events::lines;
+use crate::support::queries::*;
 use crate::support::*;
-
-const COLUMNS: &str = "--column query=sql --column session=who --column time=at --column database= --column schema= --column status=";
-
-/// A session, a minute of the day, and a text. The session 0 is none.
-type Row<'t> = (u32, u32, &'t str);
-
-fn log(rows: &[Row<'_>]) -> String {
-    let line = |&(session, minute, sql): &Row<'_>| {
-        let at = format!("2026-01-01T{:02}:{:02}:00Z", minute / 60, minute % 60);
-        format!("{}\n", json!({"who": (session > 0).then(|| session.to_string()), "at": at, "sql": sql}))
-    };
-    rows.iter().map(line).collect()
-}
-
-fn import(sandbox: &Sandbox, rows: &[Row<'_>], options: &str) -> Run {
-    let dialect = if options.contains("--dialect") { "" } else { "--dialect postgres" };
-    sandbox.write("log.ndjson", log(rows));
-    sandbox.run(&format!("import queries log.ndjson -o state {dialect} {COLUMNS} {options}")).exits(0)
-}
-
-fn imported(rows: &[Row<'_>], options: &str) -> Sandbox {
-    let sandbox = Sandbox::new();
-    import(&sandbox, rows, options);
-    sandbox
-}
-
-/// The edges between columns, without their kinds and roles.
-fn pairs(sandbox: &Sandbox) -> Vec<String> {
-    let mut pairs: Vec<_> =
-        sandbox.edges().iter().map(|edge| Vec::from_iter(edge.split(' ').take(3)).join(" ")).collect();
-    pairs.retain(|pair| pair.contains(':'));
-    pairs.sort();
-    pairs
-}
-
-fn documents(sandbox: &Sandbox) -> Vec<serde_json::Value> {
-    sandbox
-        .snapshot("state")
-        .into_iter()
-        .filter(|(name, _)| name.ends_with(".json"))
-        .map(|(_, bytes)| parse(bytes))
-        .collect()
-}
 
 const TWO_SESSIONS: [Row<'static>; 7] = [
     (1, 1, "create temp table t as select a from s.one"),
@@ -72,15 +29,7 @@ fn temporary_tables_are_seen_through_and_never_mix() {
 
 #[test]
 fn a_log_that_is_cut_anywhere_or_overlaps_gives_the_same_directory() {
-    let whole = imported(&TWO_SESSIONS, "--jobs 1").full_snapshot("state");
-    for cut in 1..TWO_SESSIONS.len() {
-        let sandbox = imported(&TWO_SESSIONS[..cut], "");
-        import(&sandbox, &TWO_SESSIONS[cut..], "");
-        assert!(sandbox.full_snapshot("state") == whole, "cut at {cut}");
-        let again = import(&sandbox, &TWO_SESSIONS[cut - 1..=cut], "--jobs 3");
-        assert_eq!(again.counts(["added", "replaced", "retired"]), [0; 3]);
-        assert!(sandbox.full_snapshot("state") == whole, "overlap at {cut}");
-    }
+    assert_cuts_do_not_matter(&TWO_SESSIONS, "");
 }
 
 #[test]
@@ -196,6 +145,55 @@ fn a_temporary_table_that_the_log_does_not_make_is_a_gap() {
     }
     let rows = TWO_SESSIONS.map(|(_, minute, sql)| (0, minute, sql));
     assert_eq!(import(&Sandbox::new(), &rows[..3], "").counts(["partialStatements"]), [1]);
+}
+
+#[test]
+fn a_name_that_is_temporary_in_other_sessions_is_in_doubt_unless_the_table_is_known() {
+    let rows = [
+        (1, 1, "create table t (a int)"),
+        (2, 2, "insert into s.dst (a) select a from t"),
+        (3, 3, "create temp table t as select a from s.src"),
+    ];
+    let partial =
+        |rows: &[Row<'_>], options| import(&Sandbox::new(), rows, options).counts(["partialStatements"]);
+    assert_eq!([partial(&rows, ""), partial(&rows[1..], "")], [[0], [1]]);
+
+    let rows = [(2, 2, "insert into s.dst (a) select a from s.t"), (3, 3, "create temp table t (a int)")];
+    assert_eq!(partial(&rows, "--default-schema s"), [0]);
+    assert_eq!(partial(&rows, "--default-schema s --dialect snowflake"), [1]);
+}
+
+#[test]
+fn a_query_that_is_cut_off_or_not_understood_casts_doubt_on_what_it_wrote() {
+    for end in ["where b = 'hunter2", "where b in (1, 2, ...", "nonsense goes here"] {
+        let broken = |start: &str| format!("/* job */ {start} select b from s.new {end}");
+        let texts = ["create or replace table s.t as", "create temp table u as", "insert into v"].map(broken);
+        let rows = [
+            (1, 1, "create table s.t (a int)"),
+            (1, 2, "create temp table v (b int)"),
+            (1, 3, &texts[0]),
+            (1, 4, &texts[1]),
+            (1, 5, &texts[2]),
+            (1, 6, "create table s.of_t as select * from s.t"),
+            (1, 7, "insert into s.of_u (b) select b from u"),
+            (1, 8, "insert into s.of_v (b) select b from v"),
+        ];
+        let sandbox = Sandbox::new();
+        let run = import(&sandbox, &rows, "--embed-source");
+        assert_eq!(run.counts(["rows", "partialStatements"]), [8, 3], "{end}");
+        assert_eq!(pairs(&sandbox), [""; 0], "{end}");
+        let stored = sandbox.full_snapshot("state").into_values().flatten().collect::<Vec<_>>();
+        assert!(!String::from_utf8(stored).unwrap().contains("hunter2"));
+        sandbox.run("merge state --output merged.json").exits(0);
+        assert_cuts_do_not_matter(&rows[1..7], "");
+    }
+}
+
+#[test]
+fn a_dump_of_a_table_is_a_plain_read() {
+    let rows = [(1, 1, "COPY s.t (a) TO stdout;"), (1, 2, "copy s.t (a) from stdin")];
+    let run = import(&Sandbox::new(), &rows, "");
+    assert_eq!(run.of_type("summary")[0]["skippedBecause"]["plainRead"], 1);
 }
 
 #[test]

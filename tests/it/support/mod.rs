@@ -5,6 +5,8 @@ pub mod command;
 pub mod content;
 pub mod events;
 pub mod mutation;
+#[cfg(feature = "sql")]
+pub mod queries;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

@@ -15,8 +15,10 @@ pub(super) enum Role {
     TargetDatabase,
     TargetSchema,
     TargetTable,
-    /// BigQuery's type of statement, or PostgreSQL's command tag.
+    /// The type of the statement, or PostgreSQL's command tag.
     Kind,
+    /// The id by which the jobs of a BigQuery script name it.
+    Job,
     /// The script that a BigQuery job is part of.
     Parent,
     /// The statement that Trino ran for an EXECUTE.

@@ -70,6 +70,9 @@ impl Layout {
         is_all: bool,
         columns: &Columns,
     ) -> Result<(Self, Vec<Finding>), Finding> {
+        if let Some(message) = other_form_of_json(sample) {
+            return Err(Finding::new(Code::ImportLogUnrecognised, message));
+        }
         let in_json = json_candidate(sample, is_all, columns);
         if in_json.is_none()
             && let Some(layout) = Self::of_csvlog(sample, is_all)
@@ -79,7 +82,7 @@ impl Layout {
         let candidate = in_json.or_else(|| csv_candidate(sample, is_all, columns));
         match candidate.filter(|found| found.fit.has_query || found.fit.known_headings > 1) {
             Some(candidate) => candidate.into_layout(columns),
-            None => Err(unrecognised(sample, columns)),
+            None => Err(unrecognised(columns)),
         }
     }
 
@@ -170,12 +173,25 @@ fn csv_candidate(sample: &[u8], is_all: bool, columns: &Columns) -> Option<Candi
     best
 }
 
-fn unrecognised(sample: &[u8], columns: &Columns) -> Finding {
-    let message = if sample.trim_ascii_start().starts_with(b"[") {
-        "the JSON is an array; write one object a line, as `jq -c '.[]'` does".to_owned()
-    } else if sample.split(|byte| *byte == b'\n').next().is_some_and(|line| line.trim_ascii() == b"{") {
-        "each JSON object takes several lines; write one a line, as `jq -c .` does".to_owned()
-    } else if let Some((_, heading)) = columns.chosen.iter().find(|(role, _)| *role == Role::Query) {
+/// The advice for JSON that does not have one object a line.
+fn other_form_of_json(sample: &[u8]) -> Option<&'static str> {
+    let sample = sample.trim_ascii_start();
+    let first_line = sample.split(|byte| *byte == b'\n').next()?.trim_ascii();
+    // A heading may start with a bracket too, as in `[Query Text]`.
+    let after_bracket = sample.strip_prefix(b"[").map(<[u8]>::trim_ascii_start);
+    if after_bracket.is_some_and(|rest| rest.starts_with(b"{") || rest.starts_with(b"]")) {
+        Some("the JSON is an array; write one object a line, as `jq -c '.[]'` does")
+    } else if first_line == b"{" {
+        Some("each JSON object takes several lines; write one a line, as `jq -c .` does")
+    } else if first_line.starts_with(b"{") && memchr::memmem::find(first_line, b"}\r{").is_some() {
+        Some("its lines end in a carriage return alone; end them with a line feed, as `jq -c .` does")
+    } else {
+        None
+    }
+}
+
+fn unrecognised(columns: &Columns) -> Finding {
+    let message = if let Some((_, heading)) = columns.chosen.iter().find(|(role, _)| *role == Role::Query) {
         format!("the log has no column {}, which --column names for the query", Quoted(heading))
     } else {
         "no column of queries was found, such as query, query_text or statement_text; if this is CSV or NDJSON \

@@ -2,7 +2,7 @@
 
 use super::cells::Cells;
 use super::columns::Role;
-use super::rows::Row;
+use super::rows::{Row, RowKind};
 use super::sources::Source;
 use super::{postgres, times};
 
@@ -10,12 +10,14 @@ pub(super) enum Meaning<'r> {
     Succeeded(Row<'r>),
     /// It succeeded unless the next thing that its session logs is its error.
     Started(Row<'r>),
-    /// An error of a server's session, with the text of the statement that it is about.
+    /// An error of a server's session, with the text of the logged statement that it is about, if any.
     Error(Row<'r>),
     Failed,
     NoQuery,
-    /// With the message.
-    CutOff(&'static str),
+    /// Each statement that it ran has a row of its own, also if a later one failed.
+    Script(Option<Row<'r>>),
+    /// With the message, and the row if it has some of the text and can be read.
+    CutOff(&'static str, Option<Row<'r>>),
 }
 
 const SUCCESSES: [&str; 8] =
@@ -56,28 +58,56 @@ pub(super) fn of<'r>(cells: &'r Cells, source: &Source, line: u64) -> Result<Mea
     if source.is_server_log {
         return postgres::meaning(cells, line);
     }
+    let text = cells.get(Role::Prepared).or(cells.get(Role::Query));
+    if is_of_kind(cells, &["SCRIPT", "MULTI_STATEMENT"]) {
+        return Ok(Meaning::Script(text.and_then(|text| script_row(cells, text, line))));
+    }
     if has_failed(cells)? {
         return Ok(Meaning::Failed);
     }
-    let kind_is = |kind: &str| cells.get(Role::Kind).map(|found| found.eq_ignore_ascii_case(kind));
-    // Each statement that a BigQuery script ran is a job of its own.
-    let text =
-        cells.get(Role::Prepared).or(cells.get(Role::Query)).filter(|_| kind_is("SCRIPT") != Some(true));
     let Some(text) = text else { return Ok(Meaning::NoQuery) };
     let written = cells.untrimmed(Role::Query);
     if source.longest_text.is_some_and(|most| written.len() >= most && written.encode_utf16().count() >= most)
     {
-        return Ok(Meaning::CutOff("the text has reached the length at which the warehouse cuts it off"));
+        return Ok(cut_off(
+            "the text has reached the length at which the warehouse cuts it off",
+            cells,
+            text,
+            line,
+        ));
     }
     if written.len() >= SPREADSHEET_CELL && written.encode_utf16().count() == SPREADSHEET_CELL {
-        return Ok(Meaning::CutOff("the text has the length at which a spreadsheet cuts a cell off"));
+        return Ok(cut_off(
+            "the text has the length at which a spreadsheet cuts a cell off",
+            cells,
+            text,
+            line,
+        ));
     }
     if let Some(message) = sign_of_loss(text) {
-        return Ok(Meaning::CutOff(message));
+        return Ok(cut_off(message, cells, text, line));
     }
-    let row = row(cells, text, line)?;
-    let destination = if kind_is("SELECT") == Some(false) { None } else { destination(cells, &row) };
-    Ok(Meaning::Succeeded(Row { destination, ..row }))
+    row(cells, text, line).map(Meaning::Succeeded)
+}
+
+pub(super) fn cut_off<'r>(message: &'static str, cells: &'r Cells, text: &'r str, line: u64) -> Meaning<'r> {
+    let row = row(cells, text, line).ok().filter(|_| !is_withheld(text));
+    Meaning::CutOff(message, row.map(|row| Row { kind: RowKind::CutOff, ..row }))
+}
+
+fn is_withheld(text: &str) -> bool {
+    WITHHELD.iter().any(|mark| mark.eq_ignore_ascii_case(text))
+}
+
+fn is_of_kind(cells: &Cells, kinds: &[&str]) -> bool {
+    cells.get(Role::Kind).is_some_and(|found| kinds.iter().any(|kind| kind.eq_ignore_ascii_case(found)))
+}
+
+/// The statements of a BigQuery script use its variables, and name it in place of a session.
+fn script_row<'r>(cells: &'r Cells, text: &'r str, line: u64) -> Option<Row<'r>> {
+    let job = session_hash(cells.get(Role::Job)?).ok();
+    let row = row(cells, text, line).ok()?;
+    Some(Row { kind: RowKind::Script, session: row.session.or(job), destination: None, ..row })
 }
 
 fn starts_with(text: &str, start: &str) -> bool {
@@ -102,7 +132,7 @@ pub(super) fn sign_of_loss(text: &str) -> Option<&'static str> {
         let end = text.len().checked_sub(mark.len()).map(|start| &text.as_bytes()[start..]);
         end.is_some_and(|end| end.eq_ignore_ascii_case(mark.as_bytes()))
     };
-    if WITHHELD.iter().any(|mark| mark.eq_ignore_ascii_case(text)) {
+    if is_withheld(text) {
         Some("the warehouse withheld the text from the user who exported it")
     } else if CUT_MARKS.into_iter().any(ends_with) {
         Some("the text ends with a mark that it was cut off")
@@ -117,13 +147,14 @@ pub(super) fn row<'r>(cells: &'r Cells, text: &'r str, line: u64) -> Result<Row<
     let sequence = cells.get(Role::Sequence).map(|number| without_zero_fraction(number).parse());
     Ok(Row {
         line,
+        kind: RowKind::Whole,
         text,
         database: cells.get(Role::Database),
         schema: cells.get(Role::Schema),
         session: cells.get(Role::Session).or(cells.get(Role::Parent)).map(session_hash).transpose()?,
         time: time.transpose()?,
         sequence: sequence.unwrap_or(Ok(0)).map_err(|_| "its sequence is not a whole number")?,
-        destination: None,
+        destination: destination(cells),
     })
 }
 
@@ -143,10 +174,10 @@ fn session_hash(id: &str) -> Result<u64, &'static str> {
     Ok(without_zero_fraction(id).bytes().fold(0xcbf2_9ce4_8422_2325, step))
 }
 
-fn destination<'r>(cells: &'r Cells, row: &Row<'r>) -> Option<[&'r str; 3]> {
+fn destination(cells: &Cells) -> Option<[&str; 3]> {
     let table = cells.get(Role::TargetTable)?;
-    let schema = cells.get(Role::TargetSchema).or(row.schema).unwrap_or_default();
-    let database = cells.get(Role::TargetDatabase).or(row.database).unwrap_or_default();
+    let schema = cells.get(Role::TargetSchema).or(cells.get(Role::Schema)).unwrap_or_default();
+    let database = cells.get(Role::TargetDatabase).or(cells.get(Role::Database)).unwrap_or_default();
     // BigQuery keeps every other result in a table of a hidden dataset.
     if schema.starts_with('_') && (table.starts_with("anon") || schema.starts_with("_script")) {
         return None;

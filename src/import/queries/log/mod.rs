@@ -20,7 +20,7 @@ pub(crate) use chunks::{Chunk, Chunks};
 pub(crate) use columns::Columns;
 pub(crate) use layout::is_log;
 pub(crate) use outcomes::{Outcomes, Unsettled};
-pub(crate) use rows::{Row, RowCounts, Rows};
+pub(crate) use rows::{Row, RowCounts, RowKind, Rows};
 
 use crate::finding::Finding;
 use crate::text::{self, Encoding};

@@ -2,7 +2,7 @@
 
 use super::cells::Cells;
 use super::columns::Role;
-use super::meaning::{Meaning, row, sign_of_loss};
+use super::meaning::{Meaning, cut_off, row, sign_of_loss};
 use super::times;
 
 pub(super) fn meaning(cells: &Cells, line: u64) -> Result<Meaning<'_>, &'static str> {
@@ -18,7 +18,7 @@ pub(super) fn meaning(cells: &Cells, line: u64) -> Result<Meaning<'_>, &'static 
         return Ok(Meaning::NoQuery);
     };
     if let Some(message) = sign_of_loss(text) {
-        return Ok(Meaning::CutOff(message));
+        return Ok(cut_off(message, cells, text, line));
     }
     let row = row(cells, text, line)?;
     Ok(if timed.is_some() { Meaning::Succeeded(row) } else { Meaning::Started(row) })
@@ -29,18 +29,16 @@ fn statement_in(message: &str) -> Option<&str> {
         // It only gets more rows of a statement that was logged before.
         Some(rest) if rest.starts_with("fetch from ") => return None,
         Some(rest) => rest.split_once(": ")?.1,
-        None => message.strip_prefix("statement: ")?,
+        None => message.strip_prefix("statement:")?,
     };
-    Some(text.trim_ascii())
+    Some(text.trim())
 }
 
 fn error(cells: &Cells, line: u64) -> Result<Meaning<'_>, &'static str> {
     // These steps come before a statement is logged, so an equal text before them was an earlier run.
     let was_logged = !matches!(cells.get(Role::Kind), Some("PARSE" | "BIND"));
-    match cells.get(Role::FailedQuery) {
-        Some(text) if was_logged => row(cells, text, line).map(Meaning::Error),
-        _ => Ok(Meaning::NoQuery),
-    }
+    let text = cells.get(Role::FailedQuery).filter(|_| was_logged);
+    row(cells, text.unwrap_or_default(), line).map(Meaning::Error)
 }
 
 /// A session's id is the second of its start and its process, in hex.

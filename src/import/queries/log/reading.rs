@@ -4,10 +4,11 @@ use std::borrow::Cow;
 
 use super::cells::{Cells, CsvCells, is_null};
 use super::chunks::Chunk;
+use super::columns::Role;
 use super::meaning::{self, Meaning};
 use super::outcomes::{Sessions, Unsettled};
 use super::records::{Format, QuoteFault, line_breaks};
-use super::rows::{RowCounts, Rows};
+use super::rows::{Row, RowCounts, RowKind, Rows};
 use super::sources::CSVLOG_WIDTH;
 use crate::finding::Finding;
 use crate::registry::codes::Code;
@@ -45,7 +46,7 @@ impl Chunk {
         }
         read.findings.splice(..0, reader.encoding_guess);
         read.unsettled = sessions.finish(&mut read.rows, &mut read.counts);
-        read.counts.queries = read.rows.len() as u64;
+        read.counts.queries = read.rows.whole_queries();
         read
     }
 }
@@ -64,11 +65,19 @@ impl ReadChunk {
             }
             Ok(Meaning::Error(error)) => {
                 self.counts.no_query += 1;
-                sessions.error(error, &self.rows);
+                self.rows.push(Row { kind: RowKind::Error, text: "", ..error });
+                if !error.text.is_empty() {
+                    sessions.error(error, &self.rows);
+                }
             }
             Ok(Meaning::Failed) => self.counts.failed += 1,
             Ok(Meaning::NoQuery) => self.counts.no_query += 1,
-            Ok(Meaning::CutOff(cause)) => {
+            Ok(Meaning::Script(row)) => {
+                self.rows.extend(row);
+                self.counts.no_query += 1;
+            }
+            Ok(Meaning::CutOff(cause, row)) => {
+                self.rows.extend(row);
                 self.counts.cut_off += 1;
                 report(Code::ImportQueryCutOff, format!("the query is not analysed: {cause}"));
             }
@@ -140,6 +149,13 @@ impl<'c> RowReader<'c> {
                 None => self.cells.set(role, &decode(csv.get(index))),
             }
         }
+        let has_tabs = layout.format == Format::Csv { separator: b'\t' };
+        if has_tabs && self.cells.get(Role::Query).is_some_and(has_escaped_line_breaks) {
+            return Err(
+                "its line breaks are written as \\n, as `mysql --batch` and COPY do; export CSV or JSON"
+                    .into(),
+            );
+        }
         for &index in &layout.json_cells {
             let json = decode(csv.get(index).trim_ascii());
             if !is_null(&json) {
@@ -174,6 +190,12 @@ fn is_row(csv: &CsvCells, headings: &[String]) -> Result<bool, Cause> {
     let letters = first.iter().filter(|byte| byte.is_ascii_alphanumeric()).map(u8::to_ascii_lowercase);
     let may_be_headings = letters.eq(headings[0].bytes().filter(u8::is_ascii));
     Ok(!(may_be_headings && csv.headings().starts_with(headings)))
+}
+
+/// A comment would then hide all the lines after it.
+fn has_escaped_line_breaks(query: &str) -> bool {
+    let mut outside_strings = query.split('\'').step_by(2);
+    !query.contains('\n') && outside_strings.any(|piece| piece.contains("\\n"))
 }
 
 fn quote_cause(fault: QuoteFault, record: &[u8], line: u64) -> Cause {

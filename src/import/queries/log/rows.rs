@@ -2,11 +2,25 @@
 
 use std::ops::{AddAssign, Range};
 
+/// What a row shows. Only a whole query counts as one; the others matter for the queries around them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum RowKind {
+    #[default]
+    Whole,
+    /// The start of a query that succeeded.
+    CutOff,
+    /// An error of a session of PostgreSQL. It has no text.
+    Error,
+    /// A script whose statements have rows of their own.
+    Script,
+}
+
 /// One query that succeeded. Names are as the warehouse stores them, without quotes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Row<'r> {
     /// The line of its file on which it starts, from 1.
     pub line: u64,
+    pub kind: RowKind,
     pub text: &'r str,
     pub database: Option<&'r str>,
     pub schema: Option<&'r str>,
@@ -16,7 +30,7 @@ pub(crate) struct Row<'r> {
     pub time: Option<i64>,
     /// Orders the queries of one session and time. It is 0 if the log has no such number.
     pub sequence: u64,
-    /// The database, schema and name of the table that a plain query filled.
+    /// The database, schema and name of the table that it wrote.
     pub destination: Option<[&'r str; 3]>,
 }
 
@@ -46,6 +60,10 @@ impl Rows {
         self.rows.len()
     }
 
+    pub(super) fn whole_queries(&self) -> u64 {
+        self.rows.iter().filter(|row| row.numbers.kind == RowKind::Whole).count() as u64
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = Row<'_>> {
         (0..self.len()).map(|index| self.get(index))
     }
@@ -64,14 +82,14 @@ impl Rows {
     }
 
     pub(super) fn push(&mut self, row: Row<'_>) {
-        let Row { line, session, time, sequence, .. } = row;
+        let Row { line, kind, session, time, sequence, .. } = row;
         let mut store = |text: &str| {
             let start = self.texts.len();
             self.texts.push_str(text);
             start..self.texts.len()
         };
         self.rows.push(StoredRow {
-            numbers: Row { line, session, time, sequence, ..Row::default() },
+            numbers: Row { line, kind, session, time, sequence, ..Row::default() },
             text: store(row.text),
             database: store(row.database.unwrap_or_default()),
             schema: store(row.schema.unwrap_or_default()),

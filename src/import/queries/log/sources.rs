@@ -48,6 +48,7 @@ const SNOWFLAKE: Source = Source {
         (Time, &["start_time", "end_time"]),
         (Status, &["execution_status"]),
         (Error, &["error_code"]),
+        (Kind, &["query_type"]),
     ],
     marks: &["warehouse_name", "query_tag"],
     expected: &[Database, Schema, Session, Time, Status],
@@ -61,6 +62,7 @@ const BIGQUERY: Source = Source {
         (Query, &["query"]),
         (Database, &["project_id"]),
         (Session, &["session_info.session_id"]),
+        (Job, &["job_id"]),
         (Parent, &["parent_job_id"]),
         (Time, &["creation_time", "start_time", "end_time"]),
         (Status, &["state"]),
@@ -70,7 +72,7 @@ const BIGQUERY: Source = Source {
         (TargetSchema, &["destination_table.dataset_id"]),
         (TargetTable, &["destination_table.table_id"]),
     ],
-    marks: &["job_id", "job_type"],
+    marks: &["job_type"],
     expected: &[Database, Time, Error, TargetTable],
     ..ANY
 };

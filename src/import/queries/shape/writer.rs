@@ -153,6 +153,13 @@ fn starts_query(tokens: Tokens<'_>, at: usize) -> bool {
             first.keyword,
             Keyword::Select | Keyword::With | Keyword::Values | Keyword::From | Keyword::Table
         )
+        || (first.keyword == Keyword::Transfer && copies_to_client(tokens, at))
+}
+
+/// `COPY t TO STDOUT`, with which pg_dump reads every table.
+fn copies_to_client(tokens: Tokens<'_>, at: usize) -> bool {
+    let mut rest = (at..).take_while(|&each| !tokens.kind(each).ends_statement());
+    rest.any(|each| tokens.is(each, &["stdout"]) && tokens.follows(each, &["to"]))
 }
 
 impl Writer<'_> {

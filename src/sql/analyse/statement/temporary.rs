@@ -31,7 +31,7 @@ impl Planner<'_, '_> {
             return;
         }
         if !statement.is_some_and(deletes_every_row) {
-            self.note_erased_rows();
+            self.note_doubtful_rows();
         }
         let readers =
             if let Some(Statement::CreateView(_)) = statement { Readers::View } else { Readers::Past };
@@ -70,16 +70,20 @@ impl Planner<'_, '_> {
         }
     }
 
-    fn note_erased_rows(&mut self) {
+    fn note_doubtful_rows(&mut self) {
         for scan in self.plan.nodes.iter().filter(|node| node.op == Operator::Scan) {
             let Some(TableMention { table, bytes }) = &scan.table else { continue };
-            if matches!(self.session.content(table), Content::Erased(by) if by != self.session.statement()) {
-                let message = format!(
-                    "{} is emptied or made again in a branch, but its earlier sources still count here.",
-                    Quoted(table.name.last().map_or("", |last| &last.text))
-                );
-                self.plan.notes.add(DiagnosticCode::Unsupported, *bytes, message);
-            }
+            let doubt = match self.session.content(table) {
+                Content::Erased(by) if by != self.session.statement() => {
+                    "is emptied or made again in a branch, but its earlier sources still count here"
+                }
+                Content::Unknown => {
+                    "is loaded by a statement that is not analysed, whose sources are missing here"
+                }
+                _ => continue,
+            };
+            let message = format!("{} {doubt}.", Quoted(table.name.last().map_or("", |last| &last.text)));
+            self.plan.notes.add(DiagnosticCode::Unsupported, *bytes, message);
         }
     }
 

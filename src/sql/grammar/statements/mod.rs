@@ -3,6 +3,7 @@
 mod definition;
 mod no_data;
 
+use sqlparser::ast::{Statement, Use};
 use sqlparser::parser::{Parser, ParserError};
 
 use super::Syntax;
@@ -16,7 +17,15 @@ type Reader = fn(&mut Parser<'_>, Language) -> Result<Option<Syntax>, ParserErro
 const READERS: &[Reader] = &[super::loads::read, definition::read_other_view, no_data::read];
 
 /// These are asked only about what the parser has refused twice.
-const LAST_READERS: &[Reader] = &[definition::read_refused, no_data::read_refused];
+const LAST_READERS: &[Reader] = &[definition::read_refused, read_set_catalog, no_data::read_refused];
+
+/// In Databricks, `SET CATALOG c` is `USE CATALOG c`.
+fn read_set_catalog(parser: &mut Parser<'_>, _: Language) -> Result<Option<Syntax>, ParserError> {
+    if !parser.takes("SET CATALOG") {
+        return Ok(None);
+    }
+    Ok(Some(Syntax::Standard(Statement::Use(Use::Catalog(parser.parse_object_name(false)?)))))
+}
 
 /// `None` leaves the parser where it was.
 pub(super) fn own_statement(

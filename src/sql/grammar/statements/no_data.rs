@@ -24,6 +24,7 @@ const COMMANDS: &[&str] = &[
     "SECURITY LABEL",
     "SET CONSTRAINTS|QUERY_BAND",
     "SET TAG ON",
+    "UNDROP TABLE|SCHEMA|DATABASE",
 ];
 
 /// What CREATE, ALTER and DROP may act on without touching a row.
@@ -91,6 +92,11 @@ pub(super) fn read_refused(parser: &mut Parser<'_>, _: Language) -> Result<Optio
         // A setting of Hive or Spark, whose value need not be SQL.
         let reads_table = parser.rest().any(|each| is(&each.token, "SELECT"));
         !reads_table && parser.sees(".") && rest_lacks(parser, "")
+    } else if parser.takes("ALTER TABLE") {
+        // Trino's upkeep of a table's files.
+        parser.parse_object_name(false).is_ok()
+            && parser.takes("EXECUTE OPTIMIZE|OPTIMIZE_MANIFESTS|EXPIRE_SNAPSHOTS|REMOVE_ORPHAN_FILES|DROP_EXTENDED_STATS")
+            && rest_lacks(parser, "")
     } else if parser.takes("ALTER TASK|PIPE|STAGE|STREAM|SERVICE|ALERT") {
         parser.takes("IF EXISTS");
         parser.parse_object_name(false).is_ok()

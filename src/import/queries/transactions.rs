@@ -1,0 +1,207 @@
+//! Finds the queries that succeeded and were then rolled back.
+//!
+//! Only a transaction whose BEGIN and end the log shows is taken back. In any doubt a query counts, as an edge too
+//! many does less harm than a lost one.
+
+use foldhash::{HashMap, HashSet};
+
+use super::history::{NO_SESSION, Position, Query, Sighting};
+use crate::sql::{Effects, Language, markers};
+
+/// What a statement is to the transaction around it.
+#[derive(Clone, PartialEq)]
+enum Step {
+    Begin,
+    /// Also any statement that may commit, as DDL does in most systems.
+    Commit,
+    Rollback,
+    Savepoint(String),
+    RollbackTo(String),
+    /// After an error, PostgreSQL takes COMMIT for ROLLBACK.
+    Failure,
+    /// A rollback takes it back.
+    Change,
+    /// It has happened whatever follows, as a read has.
+    Other,
+}
+
+impl Step {
+    /// `None` for a statement that is not about transactions.
+    fn of_control(statement: &str) -> Option<Self> {
+        if statement == markers::FAILURE {
+            return Some(Self::Failure);
+        }
+        let words = statement.trim_end_matches(';').split_whitespace().take(5);
+        let words: Vec<_> = words.map(str::to_ascii_lowercase).collect();
+        let words: Vec<_> = words.iter().map(String::as_str).collect();
+        Some(match words[..] {
+            ["begin"]
+            | ["begin", "work" | "tran" | "transaction" | "isolation" | "read" | "name", ..]
+            | ["begin", "deferred" | "immediate" | "exclusive", ..]
+            | ["start", "transaction", ..] => Self::Begin,
+            ["commit", ..]
+            | ["end"]
+            | ["end", "work" | "transaction", ..]
+            | ["prepare", "transaction", ..] => Self::Commit,
+            ["savepoint", name] | ["save", "tran" | "transaction", name] => Self::Savepoint(name.to_owned()),
+            ["rollback", "to", .., name]
+            | ["rollback", _, "to", .., name]
+            | ["rollback", "tran" | "transaction", name] => Self::RollbackTo(name.to_owned()),
+            ["rollback" | "abort", ..] => Self::Rollback,
+            _ => return None,
+        })
+    }
+
+    /// A folded text has a line for each statement.
+    fn all_of(text: &str, effects: &Effects, language: Language) -> Vec<Self> {
+        if text.starts_with(markers::SCRIPT) {
+            return Vec::new();
+        }
+        let changes = effects.changes_anything();
+        let step_of = |statement: &str| {
+            let verb = statement.split(|each: char| !each.is_ascii_alphabetic()).next().unwrap_or_default();
+            Self::of_control(statement).unwrap_or(match language.stays_in_transaction(verb) {
+                true if changes => Self::Change,
+                true => Self::Other,
+                false => Self::Commit,
+            })
+        };
+        let mut steps: Vec<_> = text.lines().map(step_of).collect();
+        steps.dedup();
+        // A row is taken back whole or not at all.
+        let is_whole = matches!(
+            steps[..],
+            [Self::Change]
+                | [Self::Begin | Self::Savepoint(_), Self::Change]
+                | [Self::Change, Self::Rollback]
+                | [Self::Begin, Self::Change, Self::Rollback]
+        );
+        if changes && !is_whole { vec![Self::Commit] } else { steps }
+    }
+}
+
+#[derive(Default)]
+struct Transaction {
+    /// The sightings that begin it, end it, and mark places in it.
+    markers: Vec<Position>,
+    changes: Vec<Position>,
+    undone: Vec<Position>,
+    /// Each with the number of changes before it.
+    savepoints: Vec<(String, usize)>,
+    has_failed: bool,
+}
+
+impl Transaction {
+    /// Whether it goes on.
+    fn follow(&mut self, step: &Step, position: Position) -> bool {
+        match step {
+            // A failed transaction runs nothing. So it has ended in some way that the log does not show.
+            Step::Change | Step::Other if self.has_failed => {
+                self.markers.push(position);
+                return false;
+            }
+            Step::Change => self.changes.push(position),
+            Step::Other => {}
+            _ => self.markers.push(position),
+        }
+        match step {
+            Step::Savepoint(name) => self.savepoints.push((name.clone(), self.changes.len())),
+            Step::RollbackTo(name) => {
+                let Some(at) = self.savepoints.iter().rposition(|(own, _)| own == name) else { return false };
+                self.undo_from(self.savepoints[at].1);
+                self.savepoints.truncate(at + 1);
+                self.has_failed = false;
+            }
+            Step::Failure => self.has_failed = true,
+            Step::Commit if !self.has_failed => return false,
+            Step::Commit | Step::Rollback => {
+                self.undo_from(0);
+                return false;
+            }
+            Step::Begin | Step::Change | Step::Other => {}
+        }
+        true
+    }
+
+    fn undo_from(&mut self, first: usize) {
+        self.undone.extend(self.changes.drain(first..));
+    }
+}
+
+/// What became of the transactions of a log.
+#[derive(Default)]
+pub(super) struct Transactions {
+    pub undone: HashSet<Position>,
+    /// The sightings with which the next import comes to the same result, whichever rows it brings again.
+    pub needed: Vec<Position>,
+}
+
+impl Transactions {
+    pub(super) fn find(
+        queries: &[Query],
+        effects: &[Effects],
+        sightings: &[Sighting],
+        language: Language,
+    ) -> Self {
+        let steps_of = |(query, effects): (&Query, _)| Step::all_of(&query.text, effects, language);
+        let steps: Vec<_> = queries.iter().zip(effects).map(steps_of).collect();
+        let mut found = Self::default();
+        if !steps.iter().flatten().any(|step| *step == Step::Begin) {
+            return found;
+        }
+        let mut open: HashMap<u64, Transaction> = HashMap::default();
+        // If an earlier BEGIN comes again without its COMMIT, the last transaction of the session shows it closed.
+        let mut last_markers: HashMap<u64, Vec<Position>> = HashMap::default();
+        for (position, &Sighting { query, session, .. }) in sightings.iter().enumerate() {
+            for step in &steps[query as usize] {
+                if *step == Step::Begin {
+                    found.settle(open.insert(session, Transaction::default()).as_ref());
+                }
+                if open.get_mut(&session).is_some_and(|own| !own.follow(step, position))
+                    && let Some(ended) = open.remove(&session)
+                {
+                    found.settle(Some(&ended));
+                    last_markers.insert(session, ended.markers);
+                }
+            }
+            // Without a session, a transaction can be followed only within one row.
+            if session == NO_SESSION {
+                open.remove(&session);
+            }
+        }
+        found.needed.extend(last_markers.into_values().flatten());
+        found.keep_open(open.into_values(), sightings);
+        found
+    }
+
+    fn settle(&mut self, transaction: Option<&Transaction>) {
+        if let Some(Transaction { markers, undone, .. }) = transaction.filter(|own| !own.undone.is_empty()) {
+            self.undone.extend(undone);
+            self.needed.extend(markers.iter().chain(undone));
+        }
+    }
+
+    /// The next export may yet roll these back. The run before each of their queries is then its last.
+    fn keep_open(&mut self, open: impl Iterator<Item = Transaction>, sightings: &[Sighting]) {
+        let mut pending = HashSet::default();
+        for mut transaction in open {
+            if transaction.has_failed {
+                transaction.undo_from(0);
+            }
+            self.settle(Some(&transaction));
+            self.needed.extend(transaction.markers.iter().chain(&transaction.changes));
+            pending.extend(transaction.changes);
+        }
+        let mut queries: HashSet<_> = pending.iter().map(|&position| sightings[position].query).collect();
+        for (position, sighting) in sightings.iter().enumerate().rev() {
+            if queries.is_empty() {
+                break;
+            }
+            let is_settled = || !pending.contains(&position) && !self.undone.contains(&position);
+            if queries.contains(&sighting.query) && is_settled() {
+                queries.remove(&sighting.query);
+                self.needed.push(position);
+            }
+        }
+    }
+}
