@@ -17,13 +17,13 @@ pub struct Folded {
 /// The keys that one folder gives the texts in turn, with what it remembers of the earlier ones.
 pub fn query_keys(dialect: SqlDialect, texts: &[&str]) -> Vec<Option<u128>> {
     let mut folder = Folder::new(dialect);
-    texts.iter().map(|text| Some(folder.key(text).ok()?.0)).collect()
+    texts.chunks(2).flat_map(|pair| folder.keys(pair)).map(|key| Some(key.ok()?.0)).collect()
 }
 
 /// The error is the message for a text that cannot be folded.
 pub fn fold_query(dialect: SqlDialect, text: &str) -> Result<Folded, String> {
     let mut folder = Folder::new(dialect);
-    let key = folder.key(text).map_err(|why| why.to_string())?.0;
-    let text = folder.folded(text).map_err(|why| why.to_string())?;
-    Ok(Folded { text, key, is_plain_read: folder.is_plain_read() })
+    let key = folder.keys(&[text])[0].map_err(|why| why.to_string())?.0;
+    let folded = folder.folded(text).map_err(|why| why.to_string())?;
+    Ok(Folded { text: folded.text, key, is_plain_read: folded.is_plain_read })
 }

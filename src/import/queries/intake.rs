@@ -15,6 +15,12 @@ use crate::finding::Finding;
 use crate::import::sql::SqlDialect;
 use crate::registry::codes::Code;
 
+/// So many rows are looked up together.
+const BATCH_ROWS: usize = 64;
+
+/// The shape of a row's text, and a hash of all else in the row that makes its query.
+type RowKey = (ShapeKey, u64);
+
 /// Each query, and whether it is a plain read.
 type Numbering = IndexMap<Query, bool, foldhash::fast::RandomState>;
 
@@ -28,8 +34,7 @@ pub(crate) struct Intake {
 /// Its own table spares a task the lock for every query that it has met.
 struct Worker {
     folder: Folder,
-    /// By the shape, and a hash of the names in the row.
-    known: HashMap<(ShapeKey, u64), QueryId>,
+    known: HashMap<RowKey, QueryId>,
 }
 
 /// What some rows of one file gave.
@@ -94,37 +99,49 @@ impl Intake {
             idle.unwrap_or_else(|| Worker { folder: Folder::new(self.dialect), known: HashMap::default() });
         let mut taken =
             Taken { file: file.into(), sightings: Vec::with_capacity(rows.len()), findings: Vec::new() };
-        for row in rows.iter() {
-            let mut add = |query, rows| taken.sightings.push((sighting(&row, query, rows), row.line));
-            match row.kind {
-                RowKind::Whole => match self.number(&row, &mut worker) {
-                    Ok(query) => add(query, 1),
-                    Err(cause) => {
-                        self.number_remains(&row).for_each(|query| add(query, 0));
-                        let finding = Finding::new(Code::ImportQueryCutOff, cause.to_string());
-                        taken.findings.push(Finding { line: Some(row.line), ..finding });
-                    }
-                },
-                RowKind::CutOff => self.number_remains(&row).for_each(|query| add(query, 0)),
-                RowKind::Error => add(self.enter(wording::of_error(&row)), 0),
-                RowKind::Script => self.number(&row, &mut worker).into_iter().for_each(|query| add(query, 0)),
-            }
+        let mut rows = rows.iter().peekable();
+        let mut batch = Vec::with_capacity(BATCH_ROWS);
+        while rows.peek().is_some() {
+            batch.clear();
+            batch.extend(rows.by_ref().take(BATCH_ROWS));
+            self.take_batch(&batch, &mut worker, &mut taken);
         }
         locked(&self.idle).push(worker);
         taken
     }
 
-    fn number(&self, row: &Row<'_>, worker: &mut Worker) -> Result<QueryId, Unfoldable> {
-        let names = foldhash::quality::FixedState::default().hash_one((
-            row.kind,
-            row.database,
-            row.schema,
-            row.destination,
-        ));
-        let key = (worker.folder.key(row.text)?, names);
-        if let Some(&known) = worker.known.get(&key) {
-            return Ok(known);
+    fn take_batch(&self, rows: &[Row<'_>], worker: &mut Worker, taken: &mut Taken) {
+        let texts: Vec<_> = rows.iter().map(|row| row.text).collect();
+        let shapes = worker.folder.keys(&texts);
+        let keys: Vec<_> =
+            shapes.into_iter().zip(rows).map(|(shape, row)| Ok((shape?, hash_of_rest(row)))).collect();
+        // In a loop of their own, the lookups wait for memory together.
+        let known: Vec<_> = keys.iter().map(|key| worker.known.get(key.as_ref().ok()?).copied()).collect();
+        for ((row, key), known) in rows.iter().zip(keys).zip(known) {
+            let mut add = |query, rows| taken.sightings.push((sighting(row, query, rows), row.line));
+            let mut number = || known.map_or_else(|| self.number(row, key?, worker), Ok);
+            match row.kind {
+                RowKind::Whole => match number() {
+                    Ok(query) => add(query, 1),
+                    Err(cause) => {
+                        self.number_remains(row).for_each(|query| add(query, 0));
+                        let finding = Finding::new(Code::ImportQueryCutOff, cause.to_string());
+                        taken.findings.push(Finding { line: Some(row.line), ..finding });
+                    }
+                },
+                RowKind::CutOff => self.number_remains(row).for_each(|query| add(query, 0)),
+                RowKind::Error => add(self.enter(wording::of_error(row)), 0),
+                // The rows of its statements have the findings.
+                RowKind::Script => {
+                    if let Ok(query) = number() {
+                        add(query, 0);
+                    }
+                }
+            }
         }
+    }
+
+    fn number(&self, row: &Row<'_>, key: RowKey, worker: &mut Worker) -> Result<QueryId, Unfoldable> {
         let number = self.enter(wording::of_whole(row, &mut worker.folder, self.dialect.0)?);
         worker.known.insert(key, number);
         Ok(number)
@@ -142,6 +159,10 @@ impl Intake {
     pub(super) fn into_queries(self) -> (Vec<Query>, Vec<bool>) {
         self.numbering.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().unzip()
     }
+}
+
+fn hash_of_rest(row: &Row<'_>) -> u64 {
+    foldhash::quality::FixedState::default().hash_one((row.kind, row.database, row.schema, row.destination))
 }
 
 fn sighting(row: &Row<'_>, query: QueryId, rows: u32) -> Sighting {

@@ -84,6 +84,8 @@ struct Replay<'r, 'a> {
     ties: Vec<Tie>,
     /// The scripts of one query, by its reading.
     lone: Vec<Option<Runs>>,
+    /// By placed query, its reading as a script of its own, and the ledger's clock for as long as that holds.
+    repeats: Vec<Option<(ReadingId, u64)>>,
     tied: HashMap<Vec<ReadingId>, Runs>,
     /// The reading that last defined each routine. It has the edges of all calls, so it does not expire.
     routines: HashMap<RoutineKey, ReadingId>,
@@ -112,6 +114,7 @@ pub(super) fn replay(
         shared_tables: HashMap::default(),
         ties: Vec::new(),
         lone: Vec::new(),
+        repeats: Vec::new(),
         tied: HashMap::default(),
         routines: HashMap::default(),
         settings: Vec::new(),
@@ -149,6 +152,17 @@ impl Replay<'_, '_> {
         let connection = self.connections.get(&session);
         let has_tables = connection.is_some_and(|known| !known.tables.is_empty());
         let placed = self.readings.place(query, connection.and_then(|known| known.defaults));
+        let clock = self.readings.ledger.clock();
+        // Nearly every row is of a query that has run in just this way before.
+        if let Some(&Some((reading, since))) = self.repeats.get(placed)
+            && since == clock
+            && !has_tables
+            && !is_undone
+            && let Some(runs) = &mut self.lone[reading]
+        {
+            runs.last = position;
+            return;
+        }
         // A setting that is rolled back holds as long as a local one.
         let control = if is_undone { Some(Control::SetLocal) } else { self.controls[query as usize] };
         if session != NO_SESSION && (control.is_some() || self.readings.effects(placed).defaults.is_some()) {
@@ -159,9 +173,19 @@ impl Replay<'_, '_> {
             return;
         }
         let may_be_tied = has_tables || !effects.made.is_empty() || !effects.unseen.is_empty();
+        // A later run with a time must take the place of a first one without.
+        let may_repeat = !may_be_tied
+            && self.sightings[position].time != NO_TIME
+            && control.is_none()
+            && effects.defaults.is_none()
+            && effects.questions.defined_routines().is_empty();
         let reading = self.readings.read(placed);
         if !(may_be_tied && self.follow_tied(position, reading)) {
             self.follow_lone(position, reading);
+        }
+        if may_repeat {
+            self.repeats.resize(self.repeats.len().max(placed + 1), None);
+            self.repeats[placed] = Some((reading, clock));
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::history::Query;
 use super::log::{Row, RowKind};
-use super::shape::{Folder, Unfoldable};
+use super::shape::{Folded, Folder, Unfoldable};
 use super::staging::without_dbt_numbers;
 use crate::sql::{Language, markers, name_of_first_write};
 
@@ -16,18 +16,17 @@ const SPARK_VERBS: &str = " add alter analyze apply begin cache call clear comme
 pub(super) type Worded = (Query, bool);
 
 pub(super) fn of_whole(row: &Row<'_>, folder: &mut Folder, language: Language) -> Result<Worded, Unfoldable> {
-    let mut text = folder.folded(row.text)?;
+    let Folded { mut text, is_plain_read } = folder.folded(row.text)?;
     if row.kind == RowKind::Script {
         return Ok(worded(&format!("{}{text}", markers::SCRIPT), row, false));
     }
     if is_other_language(&text, language) {
         return Ok(worded(markers::NOT_SQL, row, false));
     }
-    let is_plain_read = folder.is_plain_read();
     let Some(destination) = row.destination else { return Ok(worded(&text, row, is_plain_read)) };
     // BigQuery lets temporary functions go before the query.
     let last = text.rfind(";\n").map_or(0, |end| end + 2);
-    if is_plain_read || (folder.folded(&text[last..]).is_ok() && folder.is_plain_read()) {
+    if is_plain_read || folder.folded(&text[last..]).is_ok_and(|query| query.is_plain_read) {
         text.insert_str(last, &creation_of(destination, language));
         return Ok(worded(&text, row, false));
     }

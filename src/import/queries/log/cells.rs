@@ -1,12 +1,10 @@
-//! Takes the cells that have a role out of a row of CSV or JSON.
+//! Takes the cells that have a role out of a row, and out of any JSON in it.
 
 use std::fmt::{self, Write};
-use std::ops::Range;
 
-use csv_core::{ReadRecordResult, ReaderBuilder};
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::columns::{Role, plain, push_plain};
+use super::columns::{Role, push_plain};
 
 /// The text of each role in one row. The buffers serve row after row.
 #[derive(Default)]
@@ -37,77 +35,6 @@ impl Cells {
 /// How the exporting tools write NULL.
 pub(super) fn is_null(text: &str) -> bool {
     matches!(text, "" | "NULL" | "null" | "\\N")
-}
-
-/// Splits whole records of CSV into their cells.
-pub(super) struct CsvCells {
-    reader: csv_core::Reader,
-    bytes: Vec<u8>,
-    ends: Vec<usize>,
-    count: usize,
-}
-
-impl CsvCells {
-    pub(super) fn new(separator: u8) -> Self {
-        let mut reader = ReaderBuilder::new().delimiter(separator).build();
-        // The reader drops a byte order mark from its first input only. No row may depend on being the first.
-        reader.read_record(b"\n", &mut [0], &mut [0]);
-        Self { reader, bytes: Vec::new(), ends: Vec::new(), count: 0 }
-    }
-
-    /// `record` has no fault.
-    pub(super) fn read(&mut self, record: &[u8]) {
-        if self.bytes.len() < record.len() + 2 {
-            self.bytes.resize(record.len() + 2, 0);
-        }
-        let mut written = 0;
-        self.count = 0;
-        // The last record of a file may lack its line break.
-        for mut input in [record, b"\n"] {
-            while !input.is_empty() {
-                if self.ends.len() == self.count {
-                    self.ends.resize(2 * self.count + 32, 0);
-                }
-                let (result, read, bytes, cells) =
-                    self.reader.read_record(input, &mut self.bytes[written..], &mut self.ends[self.count..]);
-                input = &input[read..];
-                written += bytes;
-                self.count += cells;
-                if result == ReadRecordResult::Record {
-                    return;
-                }
-            }
-        }
-    }
-
-    pub(super) fn len(&self) -> usize {
-        self.count
-    }
-
-    /// A cell past the last is empty.
-    pub(super) fn get(&self, index: usize) -> &[u8] {
-        &self.bytes[self.range(index)]
-    }
-
-    /// Where a cell is in [`CsvCells::text`].
-    pub(super) fn range(&self, index: usize) -> Range<usize> {
-        let ends = &self.ends[..self.count];
-        let Some(&end) = ends.get(index) else { return 0..0 };
-        ends[..index].last().copied().unwrap_or(0)..end
-    }
-
-    /// All cells, one after the other, if they are UTF-8.
-    pub(super) fn text(&self) -> Option<&str> {
-        simdutf8::basic::from_utf8(&self.bytes[..*self.ends[..self.count].last()?]).ok()
-    }
-
-    pub(super) fn is_blank_from(&self, first: usize) -> bool {
-        (first..self.count).all(|index| self.get(index).trim_ascii().is_empty())
-    }
-
-    pub(super) fn headings(&self) -> Vec<String> {
-        (0..self.count).map(|index| plain(&String::from_utf8_lossy(self.get(index)))).collect()
-    }
 }
 
 /// The roles of the members of JSON objects, by their paths in plain form.

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::cells::{CsvCells, Members};
+use super::cells::Members;
 use super::columns::{Columns, Role, plain};
+use super::csv_cells::CsvCells;
 use super::postgres;
 use super::records::Format;
 use super::sources::{ANY, CSVLOG_COLUMNS, CSVLOG_WIDTH, POSTGRES, SOURCES, Source};

@@ -6,6 +6,7 @@
 mod cells;
 mod chunks;
 mod columns;
+mod csv_cells;
 mod layout;
 mod meaning;
 mod outcomes;

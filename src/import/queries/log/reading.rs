@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::cells::{Cells, CsvCells, is_null};
+use super::cells::{Cells, is_null};
 use super::chunks::Chunk;
 use super::columns::Role;
+use super::csv_cells::CsvCells;
 use super::meaning::{self, Meaning};
 use super::outcomes::{Sessions, Unsettled};
 use super::records::{Format, QuoteFault, line_breaks};

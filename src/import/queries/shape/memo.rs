@@ -8,13 +8,16 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use memchr::{memchr, memchr2, memmem};
+use multiversion::multiversion;
 
 use super::strings::Quoting;
 use super::{ShapeKey, fingerprint};
 use crate::sql::Lexis;
 
-/// With so many entries, which take 8 MB, the memo starts afresh.
+/// With so many entries, which take 6 MB, the memo starts afresh.
 const ENTRIES: usize = 110_000;
+
+const BLOCK_BYTES: usize = 32;
 
 /// Bytes that the full folding blanked or dropped by a rule that did not look at them.
 #[derive(Clone, Copy)]
@@ -42,15 +45,17 @@ struct Hole {
     literals: usize,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Shape {
-    pub key: ShapeKey,
-    pub is_plain_read: bool,
+/// A text that has been scanned.
+struct Scanned {
+    /// The fingerprint of the outline.
+    print: u128,
+    /// Its part of [`Memo::holes`].
+    holes: Range<usize>,
 }
 
 #[derive(Clone, Copy)]
 enum Entry {
-    Shape(Shape),
+    Shape(ShapeKey),
     /// A bit for each hole whose content counts. The last bit is for all further holes too.
     Depends(u64),
 }
@@ -60,10 +65,9 @@ pub(super) struct Memo {
     entries: HashMap<u128, Entry>,
     /// For each byte of the present text, 1 if a hole may start there.
     starts: Vec<u8>,
+    /// Those of all the present texts.
     holes: Vec<Hole>,
     outline: Vec<u8>,
-    /// The fingerprint of the outline.
-    print: u128,
 }
 
 fn bit(hole: usize) -> u64 {
@@ -71,21 +75,28 @@ fn bit(hole: usize) -> u64 {
 }
 
 impl Memo {
-    pub(super) fn recall(&mut self, text: &str, lexis: &Lexis) -> Option<Shape> {
-        self.scan(text, lexis);
-        self.print = fingerprint(&self.outline);
-        let entry = match *self.entries.get(&self.print)? {
-            Entry::Depends(counting) => {
-                let print = self.print_with(counting, text);
-                *self.entries.get(&print)?
+    /// A lookup waits for memory. Those of many texts wait together, as each step is a loop of its own.
+    pub(super) fn recall(&mut self, texts: &[&str], lexis: &Lexis) -> Vec<Option<ShapeKey>> {
+        self.holes.clear();
+        let scanned: Vec<_> = texts.iter().map(|text| self.scan(text, lexis)).collect();
+        let mut entries: Vec<_> = scanned.iter().map(|each| self.entries.get(&each.print).copied()).collect();
+        let mut depending = Vec::with_capacity(texts.len());
+        for (at, entry) in entries.iter().enumerate() {
+            if let Some(Entry::Depends(counting)) = *entry {
+                depending.push((at, self.print_with(&scanned[at], counting, texts[at])));
             }
-            entry => entry,
-        };
-        if let Entry::Shape(shape) = entry { Some(shape) } else { None }
+        }
+        for (at, print) in depending {
+            entries[at] = self.entries.get(&print).copied();
+        }
+        let key_of = |entry| if let Some(Entry::Shape(key)) = entry { Some(key) } else { None };
+        entries.into_iter().map(key_of).collect()
     }
 
-    /// For the text that `recall` has just failed to know.
-    pub(super) fn remember(&mut self, text: &str, shape: Shape, ignored: &mut [Ignored]) {
+    /// For a text that has just been folded in full.
+    pub(super) fn remember(&mut self, text: &str, lexis: &Lexis, key: ShapeKey, ignored: &mut [Ignored]) {
+        self.holes.clear();
+        let scanned = self.scan(text, lexis);
         ignored.sort_unstable_by_key(|each| each.start);
         let counts = |hole: &Hole| {
             let first = ignored.partition_point(|each| (each.start as usize) < hole.bytes.start);
@@ -98,31 +109,32 @@ impl Memo {
         if self.entries.len() >= ENTRIES {
             self.entries.clear();
         }
-        let mut print = self.print;
+        let mut print = scanned.print;
         if counting != 0 {
             self.entries.insert(print, Entry::Depends(counting));
-            print = self.print_with(counting, text);
+            print = self.print_with(&scanned, counting, text);
         }
-        self.entries.insert(print, Entry::Shape(shape));
+        self.entries.insert(print, Entry::Shape(key));
     }
 
     /// The fingerprint of the outline together with the content of some holes.
-    fn print_with(&mut self, counting: u64, text: &str) -> u128 {
+    fn print_with(&mut self, scanned: &Scanned, counting: u64, text: &str) -> u128 {
         self.outline.clear();
         self.outline.push(0xff);
-        self.outline.extend_from_slice(&self.print.to_le_bytes());
+        self.outline.extend_from_slice(&scanned.print.to_le_bytes());
         self.outline.extend_from_slice(&counting.to_le_bytes());
-        for (_, hole) in self.holes.iter().enumerate().filter(|(index, _)| counting & bit(*index) != 0) {
+        let holes = self.holes[scanned.holes.clone()].iter().enumerate();
+        for (_, hole) in holes.filter(|(index, _)| counting & bit(*index) != 0) {
             self.outline.extend_from_slice(&text.as_bytes()[hole.bytes.clone()]);
             self.outline.push(0xff);
         }
         fingerprint(&self.outline)
     }
 
-    fn scan(&mut self, text: &str, lexis: &Lexis) {
+    fn scan(&mut self, text: &str, lexis: &Lexis) -> Scanned {
         let bytes = text.as_bytes();
         self.find_starts(bytes, lexis);
-        self.holes.clear();
+        let first_hole = self.holes.len();
         self.outline.clear();
         let mut copied = 0;
         let mut at = 0;
@@ -142,31 +154,37 @@ impl Memo {
             self.holes.push(hole);
         }
         self.outline.extend_from_slice(&bytes[copied..]);
+        Scanned { print: fingerprint(&self.outline), holes: first_hole..self.holes.len() }
     }
 
-    /// It has no branch, so that the compiler can test many bytes at once.
     fn find_starts(&mut self, bytes: &[u8], lexis: &Lexis) {
-        let other_quote = if lexis.double_quoted_strings { b'"' } else { b'\'' };
-        let may_start = |before: u8, byte: u8, after: u8| {
-            let starts_number = (byte.wrapping_sub(b'0') < 10) & !is_in_word(before);
-            let starts_comment = ((byte == b'-') & (after == b'-')) | ((byte == b'/') & (after == b'*'));
-            u8::from(starts_number | starts_comment | (byte == b'\'') | (byte == other_quote))
-        };
         // The padding spares the loop its slow ends.
         let padded = &mut self.outline;
         padded.clear();
         padded.push(b' ');
         padded.extend_from_slice(bytes);
-        let length = bytes.len().next_multiple_of(32);
+        let length = bytes.len().next_multiple_of(BLOCK_BYTES);
         padded.resize(length + 2, b' ');
         self.starts.resize(length, 0);
-        let triples = padded[..length].iter().zip(&padded[1..=length]).zip(&padded[2..]);
-        for (start, ((&before, &byte), &after)) in self.starts.iter_mut().zip(triples) {
-            *start = may_start(before, byte, after);
+        mark_starts(padded, if lexis.double_quoted_strings { b'"' } else { b'\'' }, &mut self.starts);
+    }
+}
+
+/// `padded` has one more byte at each end than `starts`. There is no branch, so that a block is tested at once.
+#[multiversion(targets("x86_64+avx2"))]
+fn mark_starts(padded: &[u8], other_quote: u8, starts: &mut [u8]) {
+    for (number, block) in starts.chunks_exact_mut(BLOCK_BYTES).enumerate() {
+        let bytes = &padded[number * BLOCK_BYTES..][..BLOCK_BYTES + 2];
+        for (at, start) in block.iter_mut().enumerate() {
+            let (before, byte, after) = (bytes[at], bytes[at + 1], bytes[at + 2]);
+            let starts_number = (byte.wrapping_sub(b'0') < 10) & !is_in_word(before);
+            let starts_comment = ((byte == b'-') & (after == b'-')) | ((byte == b'/') & (after == b'*'));
+            *start = u8::from(starts_number | starts_comment | (byte == b'\'') | (byte == other_quote));
         }
     }
 }
 
+#[inline]
 fn is_in_word(byte: u8) -> bool {
     ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10) | (byte == b'_') | (byte == b'$')
 }

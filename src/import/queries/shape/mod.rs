@@ -26,7 +26,7 @@ use foldhash::quality::RandomState;
 
 use crate::import::sql::SqlDialect;
 use crate::sql::{Language, Lexis};
-use memo::{Memo, Shape};
+use memo::Memo;
 use writer::Buffers;
 
 /// How deep SQL may stand in strings within strings.
@@ -83,41 +83,46 @@ impl Rules {
     }
 }
 
+pub(crate) struct Folded {
+    /// Empty for a text that has only comments.
+    pub text: String,
+    /// It has only queries that name nothing to write to.
+    pub is_plain_read: bool,
+}
+
 /// Folds the texts of one dialect. It remembers what it has seen, so it is fastest if it is kept for long.
 pub(crate) struct Folder {
     rules: Rules,
     buffers: Buffers,
     memo: Memo,
-    is_plain_read: bool,
 }
 
 impl Folder {
     pub(crate) fn new(SqlDialect(language): SqlDialect) -> Self {
         let rules = Rules { language, lexis: language.lexis(), depth: 0, has_seams: false };
-        Self { rules, buffers: Buffers::default(), memo: Memo::default(), is_plain_read: false }
+        Self { rules, buffers: Buffers::default(), memo: Memo::default() }
     }
 
-    /// All folders of a process give the same key for a text.
-    pub(crate) fn key(&mut self, text: &str) -> Result<ShapeKey, Unfoldable> {
-        if let Some(shape) = self.memo.recall(text, &self.rules.lexis) {
-            self.is_plain_read = shape.is_plain_read;
-            return Ok(shape.key);
-        }
-        self.is_plain_read = writer::fold(text, &self.rules, &mut self.buffers)?;
+    /// All folders of a process give the same key for a text. Many texts at once cost less than each alone.
+    pub(crate) fn keys(&mut self, texts: &[&str]) -> Vec<Result<ShapeKey, Unfoldable>> {
+        let recalled = self.memo.recall(texts, &self.rules.lexis);
+        recalled
+            .into_iter()
+            .zip(texts)
+            .map(|(key, text)| key.map_or_else(|| self.new_key(text), Ok))
+            .collect()
+    }
+
+    fn new_key(&mut self, text: &str) -> Result<ShapeKey, Unfoldable> {
+        writer::fold(text, &self.rules, &mut self.buffers)?;
         let key = ShapeKey(fingerprint(self.buffers.bytes()));
-        self.memo.remember(text, Shape { key, is_plain_read: self.is_plain_read }, &mut self.buffers.ignored);
+        self.memo.remember(text, &self.rules.lexis, key, &mut self.buffers.ignored);
         Ok(key)
     }
 
-    /// Empty for a text that has only comments.
-    pub(crate) fn folded(&mut self, text: &str) -> Result<String, Unfoldable> {
-        self.is_plain_read = writer::fold(text, &self.rules, &mut self.buffers)?;
-        Ok(self.buffers.text())
-    }
-
-    /// Whether the text last given to `key` or `folded` has only queries that name nothing to write to.
-    pub(crate) fn is_plain_read(&self) -> bool {
-        self.is_plain_read
+    pub(crate) fn folded(&mut self, text: &str) -> Result<Folded, Unfoldable> {
+        let is_plain_read = writer::fold(text, &self.rules, &mut self.buffers)?;
+        Ok(Folded { text: self.buffers.text(), is_plain_read })
     }
 }
 
