@@ -190,6 +190,12 @@ fn a_query_that_is_cut_off_or_not_understood_casts_doubt_on_what_it_wrote() {
 }
 
 #[test]
+fn a_column_that_is_added_and_never_read_is_unused() {
+    let rows = [(1, 1, "alter table s.t add column b int"), (1, 2, "insert into s.t (a) select a from s.t")];
+    assert_eq!(imported(&rows, "").run("unused state").exits(0).members("unused", "column"), ["b"]);
+}
+
+#[test]
 fn a_dump_of_a_table_is_a_plain_read() {
     let rows = [(1, 1, "COPY s.t (a) TO stdout;"), (1, 2, "copy s.t (a) from stdin")];
     let run = import(&Sandbox::new(), &rows, "");

@@ -67,6 +67,13 @@ impl Planner<'_, '_> {
             self.plan.notes.add(DiagnosticCode::UnresolvedColumn, before.bytes, message);
         }
         let after = self.named_table(name);
+        let added = alterations
+            .iter()
+            .filter_map(|each| if let Alteration::Add(name) = each { Some(name) } else { None });
+        let added: Vec<_> = added.cloned().collect();
+        if !added.is_empty() && after.table.is_lasting() {
+            self.plan.definitions.push((after.table.clone(), added));
+        }
         let frees_a_name = |each: &Alteration| matches!(each, Alteration::Drop(_) | Alteration::Rename(_));
         if alterations.iter().any(frees_a_name) && self.can_carry_over(&before.table) {
             self.carry_over_altered(before, after, alterations);
