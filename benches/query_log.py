@@ -5,7 +5,6 @@ where that interpreter has `acryl-datahub[sql-parser]` and `sqlparse`, DataHub g
 """
 
 import argparse
-import contextlib
 import functools
 import os
 import random
@@ -16,6 +15,8 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+
+from whole_runs import wait_for_threads, warm
 
 HEADINGS = (
     "QUERY_ID,QUERY_TEXT,DATABASE_NAME,SCHEMA_NAME,QUERY_TYPE,"
@@ -85,20 +86,10 @@ def write_log(path: Path, count: int, shapes: int) -> None:
 
 def measure(*command: str | Path) -> Usage:
     start = time.perf_counter()
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    threads: dict[str, int] = {}
-    while True:
-        pid, status, usage = os.wait4(child.pid, os.WNOHANG)
-        if pid:
-            break
-        with contextlib.suppress(OSError, IndexError):
-            for thread in Path(f"/proc/{child.pid}/task").iterdir():
-                threads[thread.name] = int((thread / "schedstat").read_text().split()[0])
-        time.sleep(0.02)
-    if status != 0:
-        raise SystemExit(f"{command[0]} failed")
+    usage, busiest = wait_for_threads(
+        subprocess.Popen(command, stdout=subprocess.DEVNULL, text=True), pause=0.02
+    )
     cpu = usage.ru_utime + usage.ru_stime
-    busiest = max(threads.values(), default=0) / 1e9 / cpu
     return Usage(time.perf_counter() - start, cpu, usage.ru_maxrss * 1024, busiest)
 
 
@@ -139,7 +130,9 @@ def main() -> None:
         print(f"{options.rows} rows, {options.shapes} shapes, {log.stat().st_size / 1e6:.0f} MB")
         runs = []
         for number in range(options.rounds):
+            warm(log)
             peer = measure(options.peer or binary.parent / "examples/csv_peer", log)
+            warm(log)
             ours = run_import(log, f"round-{number}")
             documents = len(list(Path(directory, f"round-{number}").glob("*.json")))
             if documents < options.shapes:

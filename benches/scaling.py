@@ -4,7 +4,6 @@ It needs `cargo build --release --bins --examples`, and strace. Each figure is t
 """
 
 import argparse
-import contextlib
 import json
 import os
 import random
@@ -12,11 +11,10 @@ import shutil
 import statistics
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 from sql_growth import tenants, write
-from whole_runs import files_of, measure, warm
+from whole_runs import files_of, measure, wait_for_threads, warm
 
 SETUP = [
     "generate --output documents --documents 20000",
@@ -78,19 +76,7 @@ def start(program: Path, command: str, directory: Path, stderr: int | None = Non
 
 
 def busiest_share(binary: Path, command: str, directory: Path) -> float:
-    child = start(binary, command, directory)
-    highest = 0
-    while True:
-        ended, status, usage = os.wait4(child.pid, os.WNOHANG)
-        if ended:
-            break
-        with contextlib.suppress(OSError):
-            for thread in Path(f"/proc/{child.pid}/task").glob("*/schedstat"):
-                highest = max(highest, int(thread.read_text().partition(" ")[0]))
-        time.sleep(0.005)
-    if status != 0:
-        raise SystemExit(f"`{command}` failed")
-    return highest / 1e9 / (usage.ru_utime + usage.ru_stime)
+    return wait_for_threads(start(binary, command, directory), pause=0.005)[1]
 
 
 def phases(binary: Path, command: str, directory: Path) -> str:

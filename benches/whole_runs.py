@@ -5,7 +5,9 @@ is the median of its rounds.
 """
 
 import argparse
+import contextlib
 import os
+import resource
 import statistics
 import subprocess
 import tempfile
@@ -45,6 +47,22 @@ def measure(binary: Path, arguments: str, directory: str) -> Usage:
     if status != 0:
         raise SystemExit(f"`{arguments}` failed")
     return Usage(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024)
+
+
+def wait_for_threads(child: subprocess.Popen[str], pause: float) -> tuple[resource.struct_rusage, float]:
+    """What the child used, and the share of its CPU time that its busiest thread took."""
+    highest = 0
+    while True:
+        ended, status, usage = os.wait4(child.pid, os.WNOHANG)
+        if ended:
+            break
+        with contextlib.suppress(OSError, ValueError):
+            for thread in Path(f"/proc/{child.pid}/task").glob("*/schedstat"):
+                highest = max(highest, int(thread.read_text().partition(" ")[0]))
+        time.sleep(pause)
+    if status != 0:
+        raise SystemExit(f"{child.args!r} failed")
+    return usage, highest / 1e9 / (usage.ru_utime + usage.ru_stime)
 
 
 def files_of(path: Path) -> list[Path]:

@@ -14,9 +14,6 @@ use crate::model::Header;
 use crate::model::render::{self, Fragments};
 use crate::parallel::{self, phase};
 
-/// How many pieces one task frees.
-const FREED_TOGETHER: usize = 16;
-
 /// The documents of a merge, each of which may be read more than once.
 pub(crate) trait MergeInputs: Sync {
     fn count(&self) -> usize;
@@ -104,9 +101,9 @@ impl<'d, I: MergeInputs + ?Sized> MergeDriver<'d, I> {
         let document = RenderedDocument { header: plan.header(), pieces };
         let stored = phase("write", || store.store_whole(&document)).map_err(Stop::Caller)?;
         // Validation needs about as much memory as these hold.
-        let mut pieces = document.pieces;
+        let pieces = document.pieces;
         phase("free the plan", || {
-            parallel::map(pieces.chunks_mut(FREED_TOGETHER), |some| some.fill_with(Fragments::default));
+            parallel::drop_all(pieces);
             drop(plan);
         });
         let check = || store.read_whole(&stored, |document| self.merger.check_result(document));

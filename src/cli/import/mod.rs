@@ -5,6 +5,8 @@ mod analysis;
 mod coverage;
 #[cfg(feature = "sql")]
 mod dbt;
+#[cfg(feature = "sql")]
+mod names;
 mod openlineage;
 #[cfg(feature = "sql")]
 mod queries;

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use sqllr_batch::import::sql::{SqlDialect, SqlImporter, TargetPattern};
+use sqllr_batch::import::sql::TargetPattern;
 use sqllr_batch::jobs::{ImportSql, Status};
 
 use super::analysis::AnalysisArguments;
+use super::names::NameArguments;
 use crate::cli::options::{Global, InputArguments};
 
 /// Analyse SQL files, and write one document for each
@@ -21,18 +22,8 @@ pub(in crate::cli) struct Arguments {
     inputs: InputArguments,
     #[command(flatten)]
     common: AnalysisArguments,
-    /// postgres, snowflake, bigquery, redshift, databricks, spark, hive, mysql, mssql, duckdb, trino, …
-    #[arg(long, value_name = "NAME")]
-    dialect: SqlDialect,
-    /// DDL, or a CSV dump of information_schema.columns; a directory or glob gives several
-    #[arg(long, value_name = "PATH")]
-    catalog: Vec<PathBuf>,
-    /// The catalog of a name that has none
-    #[arg(long, value_name = "NAME")]
-    default_catalog: Option<String>,
-    /// The schema of a name that has none
-    #[arg(long, value_name = "NAME")]
-    default_schema: Option<String>,
+    #[command(flatten)]
+    names: NameArguments,
     /// Let a file's last plain query fill the table that its path names, as in '{schema}/{table}.sql'; repeatable
     #[arg(long, value_name = "PATTERN")]
     target: Vec<TargetPattern>,
@@ -55,16 +46,7 @@ pub(in crate::cli) struct Arguments {
 
 pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
     let mut printer = arguments.common.sink(global)?;
-    let mut importer = SqlImporter::new(arguments.dialect).instance(arguments.common.instance);
-    if arguments.common.embed_source {
-        importer = importer.embed_source();
-    }
-    if let Some(name) = arguments.default_catalog {
-        importer = importer.default_catalog(name);
-    }
-    if let Some(name) = arguments.default_schema {
-        importer = importer.default_schema(name);
-    }
+    let mut importer = arguments.names.importer(&arguments.common);
     for (position, assignment) in arguments.var.iter().enumerate() {
         // The message does not repeat the argument, as it may be a secret.
         let Some((name, value)) = assignment.split_once('=').filter(|(name, _)| !name.trim().is_empty())
@@ -77,7 +59,7 @@ pub(super) fn run(arguments: Arguments, global: &Global) -> Result<Status> {
         importer = importer.target(pattern);
     }
     let mut job = ImportSql::new(arguments.inputs.into_inputs()?, arguments.common.output, importer)
-        .catalog_files(arguments.catalog);
+        .catalog_files(arguments.names.catalog);
     for glob in arguments.exclude {
         job = job.exclude(glob);
     }
