@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
@@ -89,15 +90,19 @@ impl Documents<'_> {
     }
 
     /// Analyses the script with the texts of its family, unless one of their new names is not only a temporary table's.
-    fn analyse(&self, script: &Script, texts: &[Cow<'_, str>], new_names: &[String]) -> LoggedUnit {
+    fn analyse(&self, script: &Script, texts: &[Cow<'_, str>], new_names: &[String]) -> Arc<LoggedUnit> {
+        let surveyed = self.readings.as_surveyed(&script.steps).and_then(|effects| effects.unit.as_ref());
+        if let Some(unit) = surveyed.filter(|_| new_names.is_empty()) {
+            return Arc::clone(unit);
+        }
         let own = self.readings.script(&script.steps);
         let renumbered: Vec<_> =
             own.iter().zip(texts).map(|(query, text)| LoggedQuery { text, ..*query }).collect();
         let unit = self.engine.logged_unit(&renumbered, self.given);
         if !new_names.is_empty() && unit.has_lasting_name(new_names) {
-            return self.engine.logged_unit(&own, self.given);
+            return Arc::new(self.engine.logged_unit(&own, self.given));
         }
-        unit
+        Arc::new(unit)
     }
 
     fn build_family<T>(
@@ -106,7 +111,7 @@ impl Documents<'_> {
         family: &Family<'_>,
         store: &impl Fn(&str, Vec<u8>) -> T,
     ) -> Vec<Outcome<T>> {
-        let mut by_name: BTreeMap<String, (LoggedUnit, Vec<&Script>)> = BTreeMap::new();
+        let mut by_name: BTreeMap<String, (Arc<LoggedUnit>, Vec<&Script>)> = BTreeMap::new();
         for &(script, ref new_names) in family {
             let unit = self.analyse(script, texts, new_names);
             if unit.has_lineage() {
@@ -116,7 +121,7 @@ impl Documents<'_> {
                 live.extend(Some(script).filter(|script| !script.has_expired));
             }
         }
-        let outcome = |(file_name, (unit, live)): (String, (LoggedUnit, Vec<&Script>))| {
+        let outcome = |(file_name, (unit, live)): (String, (Arc<LoggedUnit>, Vec<&Script>))| {
             if live.is_empty() {
                 return Outcome { file_name, made: None };
             }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// An index into [`History::queries`].
@@ -39,8 +40,16 @@ pub(super) struct Sighting {
 }
 
 impl Sighting {
-    /// Makes one of each run of equal sightings, which must be sorted.
-    pub(super) fn join_repeats(sightings: &mut Vec<Self>) {
+    /// Sorts them, and makes one of those that are equal.
+    pub(super) fn sort_and_join(sightings: &mut Vec<Self>) {
+        // Most logs are in the order of time already.
+        if sightings.is_sorted_by_key(|sighting| sighting.time) {
+            sightings
+                .par_chunk_by_mut(|one, next| one.time == next.time)
+                .for_each(<[Self]>::par_sort_unstable);
+        } else {
+            sightings.par_sort_unstable();
+        }
         sightings.dedup_by(|later, earlier| {
             let is_repeat = Self { rows: earlier.rows, ..*later } == *earlier;
             if is_repeat {

@@ -57,8 +57,10 @@ pub(crate) struct Place {
 #[derive(Default)]
 pub(crate) struct Fresh {
     pub(super) sightings: Vec<Sighting>,
-    /// By query, its first row.
-    pub(super) places: Vec<Option<Place>>,
+    /// The first row of each query.
+    pub(super) places: Vec<(QueryId, Place)>,
+    /// By query. It is small enough to stay in the cache.
+    has_place: Vec<bool>,
     pub(crate) unfoldable: u64,
 }
 
@@ -68,10 +70,12 @@ impl Fresh {
         self.unfoldable += taken.findings.len() as u64;
         for &(sighting, line) in &taken.sightings {
             let query = sighting.query as usize;
-            if query >= self.places.len() {
-                self.places.resize(query + 1, None);
+            if query >= self.has_place.len() {
+                self.has_place.resize(query + 1, false);
             }
-            self.places[query].get_or_insert_with(|| Place { file: Arc::clone(&taken.file), line });
+            if !std::mem::replace(&mut self.has_place[query], true) {
+                self.places.push((sighting.query, Place { file: Arc::clone(&taken.file), line }));
+            }
             self.sightings.push(sighting);
         }
     }

@@ -119,7 +119,7 @@ impl<'a> Readings<'a> {
         let defaults = self.defaults.insert_full(defaults).0;
         let placed = self.by_defaults.get(&(query, defaults)).copied().unwrap_or_else(|| {
             let effects = self.engine.effects(&logged.text, &self.defaults[defaults], self.given);
-            self.add_placed(query, defaults, effects)
+            self.add_placed(query, defaults, Effects { unit: None, ..effects })
         });
         self.in_sessions.insert((query, session), placed);
         placed
@@ -145,10 +145,9 @@ impl<'a> Readings<'a> {
     ) -> Option<DefaultsId> {
         let mut after = self.placed[placed].effects.defaults.clone()?;
         // The query was given only the variables that it names.
+        let given = &self.defaults[self.placed[placed].defaults].variables;
         let earlier = before.iter().flat_map(|&before| &self.defaults[before].variables);
-        let others: Vec<_> =
-            earlier.filter(|old| after.variables.iter().all(|new| new.key != old.key)).cloned().collect();
-        after.variables.extend(others);
+        after.variables.extend(earlier.filter(|old| !given.contains(old)).cloned());
         after.variables.sort_unstable();
         Some(self.defaults.insert_full(after).0)
     }
@@ -187,14 +186,22 @@ impl<'a> Readings<'a> {
         steps.iter().map(logged).collect()
     }
 
+    /// The effects of a script that is one query, if it meets nothing that its first analysis did not.
+    pub(super) fn as_surveyed(&self, steps: &[ReadingId]) -> Option<&Effects> {
+        let &[only] = steps else { return None };
+        let Reading { answers, doubted, .. } = &self.readings[only];
+        (answers.is_empty() && doubted.is_empty()).then(|| self.effects_of(only))
+    }
+
     /// Enters in the ledger what the last of the steps defines, and names what is different now.
     pub(super) fn define(&mut self, steps: &[ReadingId]) -> Vec<TableKey> {
         let Some(&last) = steps.last() else { return Vec::new() };
-        if !self.changes.contains_key(steps) {
+        let is_surveyed = self.as_surveyed(steps).is_some();
+        if !is_surveyed && !self.changes.contains_key(steps) {
             let changes = self.engine.logged_changes(&self.script(steps), self.given);
             self.changes.insert(steps.to_vec(), changes);
         }
-        let questions = &self.placed[self.readings[last].placed].effects.questions;
-        self.ledger.apply(&self.changes[steps], questions, self.given)
+        let Effects { questions, changes, .. } = &self.placed[self.readings[last].placed].effects;
+        self.ledger.apply(if is_surveyed { changes } else { &self.changes[steps] }, questions, self.given)
     }
 }

@@ -10,7 +10,7 @@ use super::control::Control;
 use super::history::{NO_SESSION, NO_TIME, Position, Query, Sighting};
 use super::loops::TiedScript;
 use super::readings::{DefaultsId, PlacedId, ReadingId, Readings};
-use super::transactions::Transactions;
+use super::transactions::{Transactions, Undoing};
 use crate::registry::WriteMode;
 use crate::sql::{RoutineKey, TableKey};
 
@@ -61,6 +61,7 @@ struct LiveTable {
     tie: TieId,
     name: TableKey,
     is_staging: bool,
+    ends_with_transaction: bool,
 }
 
 /// What a session has set up.
@@ -79,6 +80,7 @@ struct Replay<'r, 'a> {
     /// By query.
     controls: Vec<Option<Control>>,
     keeps_existing: Vec<bool>,
+    drops_on_commit: Vec<bool>,
     connections: HashMap<u64, Connection>,
     shared_tables: HashMap<TableKey, LiveTable>,
     ties: Vec<Tie>,
@@ -103,13 +105,15 @@ pub(super) fn replay(
     transactions: &Transactions,
     expiry: Option<i64>,
 ) -> Replayed {
-    let keeps_existing = |query: &Query| query.text.to_ascii_lowercase().contains("if not exists");
+    let have =
+        |words: &str| queries.iter().map(|query| query.text.to_ascii_lowercase().contains(words)).collect();
     let mut replay = Replay {
         readings,
         sightings,
         expiry,
         controls: queries.iter().map(|query| Control::of(&query.text)).collect(),
-        keeps_existing: queries.iter().map(keeps_existing).collect(),
+        keeps_existing: have("if not exists"),
+        drops_on_commit: have("on commit drop"),
         connections: HashMap::default(),
         shared_tables: HashMap::default(),
         ties: Vec::new(),
@@ -122,7 +126,10 @@ pub(super) fn replay(
         is_needed: vec![false; sightings.len()],
     };
     for position in 0..sightings.len() {
-        replay.follow(position, transactions.undone.contains(&position));
+        match transactions.undone.get(&position) {
+            Some(Undoing::ToSavepoint) => {}
+            undoing => replay.follow(position, undoing.is_some()),
+        }
     }
     for &position in &transactions.needed {
         replay.is_needed[position] = !replay.has_expired(position) || replay.is_needed[position];
@@ -211,12 +218,16 @@ impl Replay<'_, '_> {
             Some(Control::SetLocal | Control::DiscardTemporary) => {}
         }
         let has_changed = before != (connection.defaults, connection.outside_transaction);
-        let discards = matches!(control, Some(Control::DiscardAll | Control::DiscardTemporary));
-        let discarded = if discards { std::mem::take(&mut connection.tables) } else { HashMap::default() };
+        let is_discarded = |table: &LiveTable| match control {
+            Some(Control::DiscardAll | Control::DiscardTemporary) => true,
+            Some(Control::EndTransaction) => table.ends_with_transaction,
+            _ => false,
+        };
+        let discarded: Vec<_> = connection.tables.extract_if(|_, table| is_discarded(table)).collect();
         if has_changed || !discarded.is_empty() {
             self.settings.push(position);
         }
-        for table in discarded.into_values() {
+        for (_, table) in discarded {
             self.release(table.tie);
         }
     }
@@ -292,8 +303,11 @@ impl Replay<'_, '_> {
         tie.live_tables += made.len();
 
         let mut ended: Vec<_> = dropped.into_iter().filter_map(|handle| self.replace(handle, None)).collect();
+        let ends_with_transaction = self.drops_on_commit[query as usize];
         for (handle, name, is_staging) in made {
-            ended.extend(self.replace(handle, Some(LiveTable { tie: id, name, is_staging })));
+            ended.extend(
+                self.replace(handle, Some(LiveTable { tie: id, name, is_staging, ends_with_transaction })),
+            );
         }
         for table in ended {
             self.release(table.tie);

@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use regex::{Captures, Regex};
 
 use super::history::{Query, Sighting};
@@ -87,6 +87,8 @@ struct Lifetime {
 pub(super) struct StagingTables {
     /// For the word of each, the ending by which the analyser knows what it is.
     suffixes: HashMap<String, &'static str>,
+    /// Also those that a later import may show to be dropped.
+    candidates: HashSet<TableKey>,
 }
 
 impl StagingTables {
@@ -118,20 +120,29 @@ impl StagingTables {
                 lifetime.is_backup |= renamed.iter().any(|(from, to)| to == name && !is_candidate(from));
             }
         }
-        let (gone, staying): (Vec<_>, Vec<_>) =
-            lifetimes.into_iter().partition(|(_, own)| own.made.is_some() && own.dropped >= own.made);
+        lifetimes.retain(|_, lifetime| lifetime.made.is_some());
+        let candidates = lifetimes.keys().map(|&name| name.clone()).collect();
+        lifetimes.retain(|_, lifetime| lifetime.dropped >= lifetime.made);
         let mut suffixes = HashMap::default();
-        for (name, lifetime) in gone {
+        for (name, lifetime) in &lifetimes {
             let suffix = if lifetime.is_backup { OWN_BACKUP_SUFFIX } else { OWN_STAGING_SUFFIX };
             if let Some(word) = numbered_word(name) {
                 suffixes.entry(word).and_modify(|other| *other = suffix.max(*other)).or_insert(suffix);
             }
         }
-        // The word is marked wherever it stands, so it must not name a table that stays.
-        for word in staying.into_iter().filter_map(|(name, _)| numbered_word(name)) {
-            suffixes.remove(&word);
+        // A word is marked wherever it stands, so it must not name a table that stays, in any schema.
+        if !suffixes.is_empty() {
+            let staying = effects.iter().flat_map(tables_of).filter(|name| !lifetimes.contains_key(name));
+            for word in staying.filter_map(numbered_word) {
+                suffixes.remove(&word);
+            }
         }
-        Self { suffixes }
+        Self { suffixes, candidates }
+    }
+
+    /// Whether every run of the query must be remembered, as it has a table that is or may become one of them.
+    pub(super) fn depends_on(&self, effects: &Effects) -> bool {
+        !self.candidates.is_empty() && tables_of(effects).any(|name| self.candidates.contains(name))
     }
 
     /// The query as the analyser is to read it. `None` if it names none of the tables.
@@ -144,6 +155,10 @@ impl StagingTables {
             Cow::Owned(text) => Some(Query { text, ..query.clone() }),
         }
     }
+}
+
+fn tables_of(effects: &Effects) -> impl Iterator<Item = &TableKey> {
+    effects.read.iter().chain(effects.written.iter().map(|(name, _)| name))
 }
 
 fn has_staging_word(name: &TableKey) -> bool {

@@ -12,11 +12,13 @@ use crate::sql::{Effects, Language, markers};
 #[derive(Clone, PartialEq)]
 enum Step {
     Begin,
-    /// Also any statement that may commit, as DDL does in most systems.
     Commit,
+    /// It may commit, as DDL does in most systems. All that the transaction has done counts.
+    Unclear,
     Rollback,
     Savepoint(String),
     RollbackTo(String),
+    Release(String),
     /// After an error, PostgreSQL takes COMMIT for ROLLBACK.
     Failure,
     /// A rollback takes it back.
@@ -47,6 +49,7 @@ impl Step {
             ["rollback", "to", .., name]
             | ["rollback", _, "to", .., name]
             | ["rollback", "tran" | "transaction", name] => Self::RollbackTo(name.to_owned()),
+            ["release", name] | ["release", "savepoint", name] => Self::Release(name.to_owned()),
             ["rollback" | "abort", ..] => Self::Rollback,
             _ => return None,
         })
@@ -63,10 +66,17 @@ impl Step {
             Self::of_control(statement).unwrap_or(match language.stays_in_transaction(verb) {
                 true if changes => Self::Change,
                 true => Self::Other,
-                false => Self::Commit,
+                false => Self::Unclear,
             })
         };
-        let mut steps: Vec<_> = text.lines().map(step_of).collect();
+        let mut steps = Vec::new();
+        for statement in text.lines() {
+            steps.push(step_of(statement));
+            let has_ended = matches!(steps.last(), Some(Self::Commit | Self::Rollback));
+            if has_ended && statement.to_ascii_lowercase().contains(" and chain") {
+                steps.push(Self::Begin);
+            }
+        }
         steps.dedup();
         // A row is taken back whole or not at all.
         let is_whole = matches!(
@@ -76,8 +86,15 @@ impl Step {
                 | [Self::Change, Self::Rollback]
                 | [Self::Begin, Self::Change, Self::Rollback]
         );
-        if changes && !is_whole { vec![Self::Commit] } else { steps }
+        if changes && !is_whole { vec![Self::Unclear] } else { steps }
     }
+}
+
+/// The kind of rollback that has taken a query back.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Undoing {
+    Whole,
+    ToSavepoint,
 }
 
 #[derive(Default)]
@@ -85,7 +102,7 @@ struct Transaction {
     /// The sightings that begin it, end it, and mark places in it.
     markers: Vec<Position>,
     changes: Vec<Position>,
-    undone: Vec<Position>,
+    undone: Vec<(Position, Undoing)>,
     /// Each with the number of changes before it.
     savepoints: Vec<(String, usize)>,
     has_failed: bool,
@@ -108,14 +125,19 @@ impl Transaction {
             Step::Savepoint(name) => self.savepoints.push((name.clone(), self.changes.len())),
             Step::RollbackTo(name) => {
                 let Some(at) = self.savepoints.iter().rposition(|(own, _)| own == name) else { return false };
-                self.undo_from(self.savepoints[at].1);
+                self.undo_from(self.savepoints[at].1, Undoing::ToSavepoint);
                 self.savepoints.truncate(at + 1);
                 self.has_failed = false;
             }
+            Step::Release(name) => {
+                let at = self.savepoints.iter().rposition(|(own, _)| own == name);
+                self.savepoints.truncate(at.unwrap_or(0));
+            }
+            Step::Unclear => return false,
             Step::Failure => self.has_failed = true,
             Step::Commit if !self.has_failed => return false,
             Step::Commit | Step::Rollback => {
-                self.undo_from(0);
+                self.undo_from(0, Undoing::Whole);
                 return false;
             }
             Step::Begin | Step::Change | Step::Other => {}
@@ -123,15 +145,15 @@ impl Transaction {
         true
     }
 
-    fn undo_from(&mut self, first: usize) {
-        self.undone.extend(self.changes.drain(first..));
+    fn undo_from(&mut self, first: usize, undoing: Undoing) {
+        self.undone.extend(self.changes.drain(first..).map(|position| (position, undoing)));
     }
 }
 
 /// What became of the transactions of a log.
 #[derive(Default)]
 pub(super) struct Transactions {
-    pub undone: HashSet<Position>,
+    pub undone: HashMap<Position, Undoing>,
     /// The sightings with which the next import comes to the same result, whichever rows it brings again.
     pub needed: Vec<Position>,
 }
@@ -176,8 +198,8 @@ impl Transactions {
 
     fn settle(&mut self, transaction: Option<&Transaction>) {
         if let Some(Transaction { markers, undone, .. }) = transaction.filter(|own| !own.undone.is_empty()) {
-            self.undone.extend(undone);
-            self.needed.extend(markers.iter().chain(undone));
+            self.undone.extend(undone.iter().copied());
+            self.needed.extend(markers.iter().chain(undone.iter().map(|(position, _)| position)));
         }
     }
 
@@ -186,7 +208,7 @@ impl Transactions {
         let mut pending = HashSet::default();
         for mut transaction in open {
             if transaction.has_failed {
-                transaction.undo_from(0);
+                transaction.undo_from(0, Undoing::Whole);
             }
             self.settle(Some(&transaction));
             self.needed.extend(transaction.markers.iter().chain(&transaction.changes));
@@ -197,7 +219,7 @@ impl Transactions {
             if queries.is_empty() {
                 break;
             }
-            let is_settled = || !pending.contains(&position) && !self.undone.contains(&position);
+            let is_settled = || !pending.contains(&position) && !self.undone.contains_key(&position);
             if queries.contains(&sighting.query) && is_settled() {
                 queries.remove(&sighting.query);
                 self.needed.push(position);

@@ -1,9 +1,9 @@
 //! One import: from the history and the new rows to the documents and the next history.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use foldhash::HashSet;
-use rayon::slice::ParallelSliceMut;
 
 use super::documents::Documents;
 use super::history::{History, Query, QueryId, Sighting};
@@ -18,6 +18,9 @@ use super::{QueryCounts, QueryImporter};
 use crate::finding::Finding;
 use crate::parallel::{self, phase};
 use crate::sql::{Catalog, Cause, Effects, StatementCounts};
+
+/// The first analyses are kept up to this [size](crate::sql::LoggedUnit::size), so that most queries need no second.
+const KEPT_SIZE: usize = 600_000;
 
 /// All that was read.
 pub(crate) struct Collected {
@@ -62,24 +65,29 @@ impl QueryImporter {
         let (is_wanted, mut effects) =
             phase("survey queries", || self.survey(&queries, &are_reads, &history, given));
 
-        let Fresh { mut sightings, mut places, unfoldable } = fresh;
+        let Fresh { mut sightings, places: first_rows, unfoldable, .. } = fresh;
         let mut rows = QueryCounts::of(counts, unfoldable);
         if is_wanted.contains(&false) {
             let unwanted = sightings.extract_if(.., |sighting| !is_wanted[sighting.query as usize]);
             rows.plain_reads = unwanted.map(|sighting| u64::from(sighting.rows)).sum();
         }
-        sightings.extend(history.sightings);
-        places.resize(queries.len(), None);
-        let marked = self.mark_staging_tables(&queries, &mut effects, &sightings, given);
+        sightings.splice(..0, history.sightings);
+        let mut places = vec![None; queries.len()];
+        for (query, place) in first_rows {
+            places[query as usize] = Some(place);
+        }
+        let staging = StagingTables::find(&effects, &sightings);
+        let shows_staging: Vec<bool> = effects.iter().map(|effects| staging.depends_on(effects)).collect();
+        let marked = self.mark_staging_tables(&staging, &queries, &mut effects, given);
 
         // The numbers so far depend on which thread came first.
         let order = likely_order(&queries, &effects);
         let (queries, marked) = (in_order(queries, &order), in_order(marked, &order));
         let (effects, places) = (in_order(effects, &order), in_order(places, &order));
+        let shows_staging = in_order(shows_staging, &order);
         phase("sort rows", || {
             renumber(&mut sightings, &order, order.len());
-            sightings.par_sort_unstable();
-            Sighting::join_repeats(&mut sightings);
+            Sighting::sort_and_join(&mut sightings);
         });
 
         let as_read: Vec<&Query> =
@@ -89,14 +97,11 @@ impl QueryImporter {
         let mut readings = Readings::new(engine, given, &as_read, effects);
         let Replayed { scripts, is_needed } =
             phase("replay", || replay(&mut readings, &queries, &sightings, &transactions, self.expiry));
-        // Only its own rows show that a table is for staging.
-        let shows_staging = |sighting: &Sighting| {
-            marked[sighting.query as usize].is_some() && !Sighting::has_expired(sighting.time, self.expiry)
-        };
-        let has_staging = marked.iter().any(Option::is_some);
         let mut is_needed = is_needed.into_iter();
-        sightings
-            .retain(|sighting| is_needed.next() == Some(true) || (has_staging && shows_staging(sighting)));
+        sightings.retain(|&Sighting { query, time, .. }| {
+            is_needed.next() == Some(true)
+                || (shows_staging[query as usize] && !Sighting::has_expired(time, self.expiry))
+        });
         sightings.shrink_to_fit();
 
         let builder = Documents { engine, given, readings: &readings, tallies: &tallies };
@@ -120,14 +125,15 @@ impl QueryImporter {
     /// By query, its text with the staging tables marked, if it has any. Its effects become those of that text.
     fn mark_staging_tables(
         &self,
+        staging: &StagingTables,
         queries: &[Query],
         effects: &mut [Effects],
-        sightings: &[Sighting],
         given: &Catalog,
     ) -> Vec<Option<Query>> {
-        let staging = StagingTables::find(effects, sightings);
         let marked = parallel::map_in_batches(queries, |query| {
-            staging.mark(query).map(|marked| Box::new((self.effects_of(&marked, given), marked)))
+            staging
+                .mark(query)
+                .map(|marked| Box::new((Effects { unit: None, ..self.effects_of(&marked, given) }, marked)))
         });
         let take = |(marked, effects): (Option<Box<_>>, &mut Effects)| {
             let query;
@@ -149,7 +155,7 @@ impl QueryImporter {
         for (position, sighting) in sightings.iter().enumerate() {
             let count = if Sighting::has_expired(sighting.time, self.expiry) {
                 &mut rows.expired
-            } else if transactions.undone.contains(&position) {
+            } else if transactions.undone.contains_key(&position) {
                 &mut rows.rolled_back
             } else {
                 &mut counts[sighting.query as usize]
@@ -172,7 +178,12 @@ impl QueryImporter {
         history: &History,
         given: &Catalog,
     ) -> (Vec<bool>, Vec<Effects>) {
-        let effects_of = |at: usize| self.effects_of(&queries[at], given);
+        let kept = AtomicUsize::new(0);
+        let effects_of = |at: usize| {
+            let mut effects = self.effects_of(&queries[at], given);
+            effects.unit.take_if(|unit| kept.fetch_add(unit.size(), Relaxed) > KEPT_SIZE);
+            effects
+        };
         let mut is_wanted: Vec<bool> = are_reads.iter().map(|is_read| self.keeps_reads || !is_read).collect();
         let mut is_due = is_wanted.clone();
         for sighting in &history.sightings {

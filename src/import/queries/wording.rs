@@ -1,5 +1,9 @@
 //! What a row's other cells add to its text: the table that it filled, and the defaults that this shows.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::history::Query;
 use super::log::{Row, RowKind};
 use super::shape::{Folded, Folder, Unfoldable};
@@ -20,6 +24,9 @@ pub(super) fn of_whole(row: &Row<'_>, folder: &mut Folder, language: Language) -
     if row.kind == RowKind::Script {
         return Ok(worded(&format!("{}{text}", markers::SCRIPT), row, false));
     }
+    if let Some(setting) = search_path_set_by_function(&text) {
+        return Ok(worded(&setting, row, false));
+    }
     if is_other_language(&text, language) {
         return Ok(worded(markers::NOT_SQL, row, false));
     }
@@ -34,20 +41,31 @@ pub(super) fn of_whole(row: &Row<'_>, folder: &mut Folder, language: Language) -
 }
 
 pub(super) fn of_cut_off(row: &Row<'_>, language: Language) -> Vec<Worded> {
-    let (mut texts, mut is_plain_read) = markers::remains_of_cut_off(row.text, language);
-    if let Some(destination) = row.destination.filter(|_| is_plain_read) {
-        (texts, is_plain_read) = markers::remains_of_cut_off(&creation_of(destination, language), language);
-    }
+    let creation = row.destination.map(|destination| creation_of(destination, language));
+    let (texts, is_plain_read) = markers::remains_of_cut_off(row.text, creation.as_deref(), language);
     texts.iter().map(|text| worded(text, row, is_plain_read)).collect()
 }
 
 pub(super) fn of_error(row: &Row<'_>) -> Worded {
-    worded(markers::FAILURE, row, false)
+    worded(if row.text.is_empty() { markers::FAILURE } else { row.text }, row, false)
 }
 
 fn worded(text: &str, row: &Row<'_>, is_plain_read: bool) -> Worded {
     let (database, schema) = (row.database.map(str::to_owned), row.schema.map(str::to_owned));
     (Query { text: without_dbt_numbers(text), database, schema }, is_plain_read)
+}
+
+/// `SELECT set_config('search_path', 's', false)` as a SET.
+fn search_path_set_by_function(folded: &str) -> Option<String> {
+    static CALL: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)^select (?:pg_catalog\.)?set_config\('search_path', ('[^']*'), (true|false)\)$")
+            .expect("the pattern is constant")
+    });
+    let (_, [path, is_local]) = CALL.captures(folded)?.extract();
+    Some(format!(
+        "SET {}search_path = {path}",
+        if is_local.eq_ignore_ascii_case("true") { "LOCAL " } else { "" }
+    ))
 }
 
 /// Databricks also logs the Python of notebooks. Read as SQL, an apostrophe in a comment would turn its strings
@@ -59,10 +77,14 @@ fn is_other_language(folded: &str, language: Language) -> bool {
     let (verb, rest) =
         folded.split_at(folded.find(|each: char| !each.is_ascii_alphabetic()).unwrap_or(folded.len()));
     let is_verb = SPARK_VERBS.split(' ').any(|known| known.eq_ignore_ascii_case(verb));
-    let is_statement =
-        if verb.is_empty() { rest.starts_with('(') } else { !rest.trim_start().starts_with(['=', '.', '_']) };
-    // Every other piece is a name in backticks.
-    let has_comment = folded.split('`').step_by(2).any(|unquoted| unquoted.contains('#'));
+    let is_statement = if verb.is_empty() {
+        rest.starts_with('(')
+    } else {
+        !rest.starts_with(['.', '_']) && !rest.starts_with(" =")
+    };
+    static QUOTED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"`[^`]*`|'[^']*'|"[^"]*""#).expect("the pattern is constant"));
+    let has_comment = folded.contains('#') && QUOTED.replace_all(folded, "").contains('#');
     let is_import = verb == "from" && rest.split(' ').nth(2) == Some("import");
     // A label, as in `outer: BEGIN`.
     let is_labelled = rest.to_ascii_lowercase().trim_start_matches([':', ' ', '\n']).starts_with("begin");

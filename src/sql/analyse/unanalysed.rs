@@ -3,10 +3,11 @@
 use super::Planner;
 use super::syntax::parts_of;
 use crate::registry::{Basis, EndpointKind, WriteMode};
-use crate::sql::Language;
 use crate::sql::catalog::{Alteration, Definition};
+use crate::sql::routine::SessionVariable;
 use crate::sql::script::{ByteRange, SkimmedWrite, Tokens, WriteAction, skim};
 use crate::sql::session::Session;
+use crate::sql::{Capability, Language};
 
 /// `text` is that of the statement.
 pub(in crate::sql) fn pass_over(text: &str, language: Language, session: &mut Session<'_>) {
@@ -23,6 +24,13 @@ pub(in crate::sql) fn pass_over(text: &str, language: Language, session: &mut Se
 }
 
 impl Planner<'_, '_> {
+    /// In a log, the later queries that read the variable are told that not all its sources are known.
+    pub(super) fn note_unknown_value(&mut self, variable: &str) {
+        if self.session.log.is_some() {
+            self.session.variables.restore(&SessionVariable::of_unknown_value(variable));
+        }
+    }
+
     /// From now on `SELECT *` may give columns that are not known, and a temporary table has unknown sources.
     fn pass_over_write(&mut self, SkimmedWrite { action, table: name }: &SkimmedWrite) {
         let parts = parts_of(name);
@@ -34,7 +42,15 @@ impl Planner<'_, '_> {
                 self.session.define(&table, Definition::open(table.name.clone(), Basis::Usage));
                 (table, WriteMode::Create)
             }
-            WriteAction::ChangeColumns => {
+            WriteAction::Assign => {
+                if let [only] = parts[..] {
+                    let sigil = if self.language.has(Capability::DollarVariables) { "$" } else { "" };
+                    self.note_unknown_value(&format!("{sigil}{}", only.value));
+                }
+                return;
+            }
+            WriteAction::Alter { changes_columns: false } => return,
+            WriteAction::Alter { changes_columns: true } => {
                 let table = self.table(&parts).table;
                 self.session.alter(&table, &[Alteration::Unknown]);
                 (table, WriteMode::Alter)

@@ -92,6 +92,10 @@ impl Answers {
     /// The place in its project of a script that is given [`Self::as_project`].
     pub(in crate::sql) const SCRIPT: usize = 1;
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.tables.is_empty() && self.routines.is_empty()
+    }
+
     /// Equal hashes give equal analyses.
     pub(crate) fn hashes(&self) -> Vec<[u8; 16]> {
         let of_tables = self.tables.iter().map(|table| table.hash);

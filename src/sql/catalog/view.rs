@@ -119,7 +119,7 @@ impl<'c> CatalogView<'c> {
         digest
     }
 
-    pub(in crate::sql) fn into_questions(self) -> Questions {
+    pub(in crate::sql) fn questions(&self) -> Questions {
         let created = self.created.entries().map(|(key, _)| key);
         let changed = created.chain(&self.dropped).chain(self.record.altered.iter().map(|table| &table.key));
         let active = self.record.routines.routines.iter().filter(|routine| !routine.is_plain());
@@ -135,7 +135,7 @@ impl<'c> CatalogView<'c> {
                 .map(|routine| routine_key(routine))
                 .collect(),
             routines: self.record.routines.asked_names(),
-            tables: self.record.lookups.into_keys().collect(),
+            tables: self.record.lookups.keys().cloned().collect(),
         }
     }
 

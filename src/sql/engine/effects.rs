@@ -1,12 +1,16 @@
 //! Analyses one query of a log alone, to learn what it touches.
 
-use super::logged::{Defaults, LogNotes, LoggedQuery, Walked};
+use std::sync::Arc;
+
+use super::logged::{Defaults, LogNotes, LoggedQuery, LoggedUnit, Walked};
 use super::{Engine, markers};
 use crate::registry::{Operator, StatementKind, WriteMode};
 use crate::sql::analyse::{AnalysisPass, is_backup};
-use crate::sql::catalog::{Answers, Catalog, Questions};
+use crate::sql::catalog::{Answers, Catalog, Changes, Questions};
 use crate::sql::name::{TableKey, table_key};
 use crate::sql::plan::{AnalysedStatement, TableRef};
+
+const DROP_VARIABLE: &str = "drop temporary variable";
 
 /// A temporary or staging table that a query makes.
 #[derive(Clone)]
@@ -36,6 +40,10 @@ pub(crate) struct Effects {
     pub defaults: Option<Defaults>,
     /// It has no bearing on lineage, as COMMIT and GRANT have none.
     pub is_idle: bool,
+    /// Its analysis. That also serves for a run that is tied to no query, and meets nothing that the log has defined.
+    pub unit: Option<Arc<LoggedUnit>>,
+    /// What it defines in such a run.
+    pub changes: Changes,
 }
 
 impl Engine {
@@ -51,11 +59,19 @@ impl Engine {
             let temporary = made.iter().map(|table| table.name.clone()).collect();
             made.retain(|table| table.name.last().is_some_and(|last| session.has_temporary(last)));
             let mut variables = session.variables.left_in_session();
-            variables.retain(|variable| self.language.session_needs_variable(variable.has_sources));
+            // Of the session's variables, a query is given only those that it names.
+            let drops_variable = text
+                .get(..DROP_VARIABLE.len())
+                .is_some_and(|start| start.eq_ignore_ascii_case(DROP_VARIABLE));
+            variables.retain(|variable| {
+                !drops_variable && self.language.session_needs_variable(variable.has_sources)
+            });
             let after = Defaults { variables, ..Defaults::spelt(&session.defaults) };
             let defaults = Some(after).filter(|after| after != defaults);
-            let questions = session.catalog.into_questions();
-            let mut effects = Effects { questions, made, temporary, unseen, defaults, ..Effects::default() };
+            let questions = session.catalog.questions();
+            let changes = session.catalog.into_changes();
+            let mut effects =
+                Effects { questions, changes, made, temporary, unseen, defaults, ..Effects::default() };
             for AnalysedStatement { plan, .. } in &unit.statements {
                 let scans = plan.nodes.iter().filter(|node| node.op == Operator::Scan);
                 effects.add(scans.filter_map(|node| Some(&node.table.as_ref()?.table)), &plan.writes);
@@ -64,6 +80,7 @@ impl Engine {
             effects.is_idle = unit.statements.iter().all(moves_backup)
                 || (effects.named.is_empty() && effects.made.is_empty() && !effects.questions.may_define())
                     && !unit.has_lineage();
+            effects.unit = (!effects.is_idle).then(|| Arc::new(unit));
             effects
         })
     }

@@ -268,6 +268,13 @@ impl LoggedUnit {
         })
     }
 
+    /// The number of its nodes, columns and flows, which its memory grows with.
+    pub(crate) fn size(&self) -> usize {
+        let nodes = self.statements.iter().flat_map(|statement| &statement.plan.nodes);
+        let flows = self.statements.iter().map(|statement| statement.flows.len());
+        nodes.map(|node| 1 + node.columns.len()).chain(flows).sum()
+    }
+
     /// Whether a lasting table, or a column in any edge, has one of these names in any case.
     pub(crate) fn has_lasting_name(&self, names: &[String]) -> bool {
         let is_listed = |name: &Name| names.iter().any(|each| each.eq_ignore_ascii_case(&name.text));

@@ -23,8 +23,16 @@ pub(crate) const DESTINATION: &str = "/* destination */";
 /// What stands for a text that is not whole: texts without literals, and whether it was a plain read.
 ///
 /// Such a query is never half analysed. But it is a gap, and the tables that it wrote are no longer as they were known.
-pub(crate) fn remains_of_cut_off(text: &str, language: Language) -> (Vec<String>, bool) {
-    let skimmed = skim(text, language);
+/// `creation` is the CREATE of its destination, which counts if the text shows no write.
+pub(crate) fn remains_of_cut_off(
+    text: &str,
+    creation: Option<&str>,
+    language: Language,
+) -> (Vec<String>, bool) {
+    let mut skimmed = skim(text, language);
+    if let Some(creation) = creation.filter(|_| skimmed.writes.is_empty()) {
+        skimmed = skim(creation, language);
+    }
     if !skimmed.writes.is_empty() {
         (skimmed.writes.iter().map(|write| format!("{write} {CUT_OFF}")).collect(), false)
     } else if matches!(skimmed.opening, Keyword::SELECT | Keyword::WITH) {

@@ -16,6 +16,8 @@ const MOST_TOKENS: usize = 200_000;
 /// If one of these comes before TABLE or VIEW, the CREATE makes something else.
 const NO_MODIFIERS: [K; 7] = [K::AS, K::FOR, K::FUNCTION, K::ON, K::PROC, K::PROCEDURE, K::TRIGGER];
 
+const BLOCK_OPENERS: [K; 3] = [K::BEGIN, K::ELSE, K::THEN];
+
 const TEMPORARY: [K; 3] = [K::TEMP, K::TEMPORARY, K::VOLATILE];
 
 /// The operations of ALTER TABLE that may change which columns there are, or their order.
@@ -44,12 +46,20 @@ const OTHER_OBJECTS: [K; 16] = [
 
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::sql) enum WriteAction {
-    Create { is_temporary: bool, keeps_existing: bool },
-    ChangeColumns,
+    Create {
+        is_temporary: bool,
+        keeps_existing: bool,
+    },
+    /// Also a DROP. Whether it changes columns is judged by the words that are there.
+    Alter {
+        changes_columns: bool,
+    },
     Fill,
+    /// The name is that of a variable.
+    Assign,
 }
 
-/// It is displayed as the shortest text that has this write.
+/// It is displayed as a short text that stands for the write.
 #[derive(PartialEq)]
 pub(in crate::sql) struct SkimmedWrite {
     pub action: WriteAction,
@@ -65,7 +75,9 @@ impl fmt::Display for SkimmedWrite {
                 let condition = if keeps_existing { "IF NOT EXISTS " } else { "" };
                 write!(out, "CREATE {lifetime}TABLE {condition}{table}")
             }
-            WriteAction::ChangeColumns => write!(out, "ALTER TABLE {table} ADD"),
+            // What follows in a text that was cut off may change them.
+            WriteAction::Alter { .. } => write!(out, "ALTER TABLE {table} ADD"),
+            WriteAction::Assign => write!(out, "SET {table}"),
             WriteAction::Fill => write!(out, "INSERT INTO {table}"),
         }
     }
@@ -89,18 +101,22 @@ pub(in crate::sql) fn skim(text: &str, language: Language) -> Skimmed {
     while parser.peek_token_ref().token != Token::EOF {
         let token = parser.next_token().token;
         let found = match keyword_of(&token) {
+            // In a notebook, this starts a comment of Python, and what follows may be a string.
+            _ if token == Token::Sharp => break,
             K::CREATE if starts_statement => match created(&mut parser) {
                 // The statements in a routine do not run now.
-                None => break,
+                None if rest_of_statement(&mut parser).contains(&K::BEGIN) => break,
                 table => table,
             },
+            K::DROP if starts_statement => dropped(&mut parser),
+            K::SET if starts_statement => assigned(&mut parser),
             K::ALTER if starts_statement => altered(&mut parser),
             K::INSERT | K::MERGE | K::COPY | K::DELETE if starts_statement => filled(&mut parser),
             K::INTO | K::UPDATE => filled(&mut parser),
             _ => None,
         };
         writes.extend(found);
-        starts_statement = token == Token::SemiColon;
+        starts_statement = token == Token::SemiColon || BLOCK_OPENERS.contains(&keyword_of(&token));
     }
     writes.dedup();
     Skimmed { opening, writes }
@@ -137,9 +153,10 @@ fn created(parser: &mut Parser<'_>) -> Option<SkimmedWrite> {
             keyword if NO_MODIFIERS.contains(&keyword) => return None,
             keyword => modifiers.push(keyword),
         }
-        if matches!(parser.next_token().token, Token::EOF | Token::SemiColon | Token::LParen) {
+        if matches!(parser.peek_token_ref().token, Token::EOF | Token::SemiColon | Token::LParen) {
             return None;
         }
+        parser.advance_token();
     }
     parser.advance_token();
     if parser.peek_keyword(K::FUNCTION) {
@@ -160,17 +177,37 @@ fn altered(parser: &mut Parser<'_>) -> Option<SkimmedWrite> {
     _ = parser.parse_keywords(&[K::IF, K::EXISTS]);
     _ = parser.parse_keyword(K::ONLY);
     let table = table_name(parser)?;
+    let mut keywords = rest_of_statement(parser);
+    keywords.retain(|keyword| ![K::IF, K::NOT, K::EXISTS].contains(keyword));
+    keywords.push(K::NoKeyword);
+    let is_about_columns =
+        |pair: &[K]| COLUMN_OPERATIONS.contains(&pair[0]) && !OTHER_OBJECTS.contains(&pair[1]);
+    let has_new_query = is_view && keywords.contains(&K::AS);
+    let changes_columns = has_new_query || keywords.windows(2).any(is_about_columns);
+    Some(SkimmedWrite { action: WriteAction::Alter { changes_columns }, table })
+}
+
+fn dropped(parser: &mut Parser<'_>) -> Option<SkimmedWrite> {
+    parser.parse_one_of_keywords(&[K::TABLE, K::VIEW])?;
+    _ = parser.parse_keywords(&[K::IF, K::EXISTS]);
+    Some(SkimmedWrite { action: WriteAction::Alter { changes_columns: true }, table: table_name(parser)? })
+}
+
+fn assigned(parser: &mut Parser<'_>) -> Option<SkimmedWrite> {
+    let mut name = table_name(parser)?;
+    if ["var", "variable"].contains(&name.to_string().to_ascii_lowercase().as_str()) {
+        name = table_name(parser).unwrap_or(name);
+    }
+    Some(SkimmedWrite { action: WriteAction::Assign, table: name })
+}
+
+/// Moves to the semicolon, and gives a keyword for each token on the way.
+fn rest_of_statement(parser: &mut Parser<'_>) -> Vec<K> {
     let mut keywords = Vec::new();
     while !matches!(parser.peek_token_ref().token, Token::EOF | Token::SemiColon) {
         keywords.push(keyword_of(&parser.next_token().token));
     }
-    keywords.retain(|keyword| ![K::IF, K::NOT, K::EXISTS].contains(keyword));
-    keywords.push(K::NoKeyword);
-    let changes_columns =
-        |pair: &[K]| COLUMN_OPERATIONS.contains(&pair[0]) && !OTHER_OBJECTS.contains(&pair[1]);
-    let has_new_query = is_view && keywords.contains(&K::AS);
-    (has_new_query || keywords.windows(2).any(changes_columns))
-        .then_some(SkimmedWrite { action: WriteAction::ChangeColumns, table })
+    keywords
 }
 
 fn filled(parser: &mut Parser<'_>) -> Option<SkimmedWrite> {

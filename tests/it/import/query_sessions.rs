@@ -182,10 +182,26 @@ fn a_query_that_is_cut_off_or_not_understood_casts_doubt_on_what_it_wrote() {
         let run = import(&sandbox, &rows, "--embed-source");
         assert_eq!(run.counts(["rows", "partialStatements"]), [8, 3], "{end}");
         assert_eq!(pairs(&sandbox), [""; 0], "{end}");
-        let stored = sandbox.full_snapshot("state").into_values().flatten().collect::<Vec<_>>();
-        assert!(!String::from_utf8(stored).unwrap().contains("hunter2"));
+        assert!(!stored_text(&sandbox).contains("hunter2"));
         sandbox.run("merge state --output merged.json").exits(0);
         assert_cuts_do_not_matter(&rows[1..7], "");
+    }
+}
+
+#[test]
+fn each_statement_of_a_text_that_is_cut_off_counts() {
+    for cut_off in [
+        "create index i on z (a); create or replace table s.t as select ...",
+        "begin create or replace table s.t as select ...",
+        "alter table s.t add key text default ...",
+        "drop table s.t; alter table s.n rename to t; select ...",
+    ] {
+        let rows = [
+            (1, 1, "create table s.t (a int)"),
+            (1, 2, cut_off),
+            (1, 3, "create table s.o as select * from s.t"),
+        ];
+        assert_eq!(import(&Sandbox::new(), &rows, "").counts(["partialStatements"]), [1], "{cut_off}");
     }
 }
 

@@ -83,6 +83,14 @@ fn a_table_that_lasts_keeps_its_name() {
             &["drop table if exists s.tmp_@", "create table s.tmp_@ as select a from s.src"][..],
             "s.tmp_20260101",
         ),
+        (
+            &[
+                "create table s.t_@ as select a from s.src",
+                "create table tmp.t_@ (a int)",
+                "drop table tmp.t_@",
+            ],
+            "s.t_20260101",
+        ),
         (&["create table s.events_@ as select a from s.src", "drop table s.events_@"], "s.events_20260101"),
         (
             &["create temp table t_@ as select a from s.src", "insert into s.t_@ (a) select a from t_@"],
@@ -97,4 +105,9 @@ fn a_table_that_lasts_keeps_its_name() {
 #[test]
 fn a_run_may_span_imports() {
     assert_cuts_do_not_matter(&borrowed(&runs(&SWAP, &NUMBERS[..2], false)), "");
+    let load = "insert into s.orders (a) select a from s.tmp_@";
+    let refill =
+        ["b", "c", "d"].map(|source| format!("create or replace table s.tmp_@ as select a from s.{source}"));
+    let script = [&refill[0], load, &refill[1], load, &refill[2], load, "drop table s.tmp_@"];
+    assert_cuts_do_not_matter(&borrowed(&runs(&script, &NUMBERS[..1], false)), "");
 }

@@ -36,6 +36,9 @@ fn a_rollback_takes_back_its_transaction_and_no_more() {
         ("postgres", "start transaction read write, a, abort", ""),
         ("postgres", "begin, a, savepoint p, b, savepoint q, c, rollback to savepoint p, d, commit", "ad"),
         ("postgres", "begin, a, rollback to unseen, commit", "a"),
+        ("postgres", "begin, a, commit and chain, b, rollback", "a"),
+        ("postgres", "begin, savepoint p, a, savepoint p, b, release p, rollback to p, c, commit", "c"),
+        ("postgres", "begin, savepoint p, set search_path = x, rollback to p, a, commit", "a"),
         ("postgres", "begin; a; rollback, b", "b"),
         ("postgres", "begin, a; commit, b, rollback", "ab"),
         ("postgres", "begin, a, rollback; b", "ab"),
@@ -82,14 +85,16 @@ fn after_an_error_of_postgres_a_commit_rolls_back() {
     for (script, expected) in [
         ("begin, a, ERROR, commit, b", "b"),
         ("begin, a, ERROR", ""),
+        ("begin, a, savepoint p, ERROR, rollback to p; b, commit", "ab"),
+        ("begin, a, commit, ERROR OF commit, b", "b"),
         ("a, ERROR, begin, b, commit", "ab"),
         ("begin, a, savepoint p, b, ERROR, rollback to p, c, commit", "ac"),
     ] {
         let row = |(text, number): (String, u32)| {
-            let (severity, message) =
-                if text == "ERROR" { ("ERROR", text) } else { ("LOG", format!("statement: {text}")) };
+            let severity = if text.starts_with("ERROR") { "ERROR" } else { "LOG" };
             json!({"timestamp": "2026-01-31 14:00:00 UTC", "session_id": "697e0ae0.1", "line_num": number,
-                "error_severity": severity, "message": message})
+                "error_severity": severity, "message": format!("statement: {text}"),
+                "statement": text.strip_prefix("ERROR OF ")})
         };
         let rows: Vec<_> = statements(script).into_iter().zip(1..).map(row).collect();
         let sandbox = Sandbox::new();
@@ -101,4 +106,38 @@ fn after_an_error_of_postgres_a_commit_rolls_back() {
             "{script}"
         );
     }
+}
+
+#[test]
+fn a_request_that_fails_after_its_commit_is_reported() {
+    let text = &statements("begin; a; commit; select 1/0")[0];
+    let row = |severity| {
+        json!({"timestamp": "2026-01-31 14:00:00 UTC", "session_id": "697e0ae0.1", "line_num": 1,
+            "error_severity": severity, "message": format!("statement: {text}"), "statement": text})
+    };
+    let sandbox = Sandbox::new();
+    let run = sandbox
+        .write("log.json", lines(&["LOG", "ERROR"].map(row)))
+        .run("import queries log.json -o state --dialect postgres");
+    assert_eq!(run.exits(0).members("finding", "code"), ["IMPORT_QUERY_CUT_OFF"]);
+    assert_eq!(sandbox.run("unused state").counts(["unanalysedStatements"]), [1]);
+}
+
+#[test]
+fn a_table_or_a_search_path_may_end_with_its_transaction() {
+    let rows = [
+        (1, 1, "create table s.t (x int)"),
+        (1, 2, "SELECT pg_catalog.set_config('search_path', 's', false);"),
+        (2, 2, "SELECT pg_catalog.set_config('app.password', 'hunter2', false);"),
+        (1, 3, "begin"),
+        (1, 4, "select set_config('search_path', 'other', true)"),
+        (1, 5, "create temp table t on commit drop as select x from src"),
+        (1, 6, "insert into a (x) select x from t"),
+        (1, 7, "commit"),
+        (1, 8, "insert into b (x) select x from t"),
+    ];
+    let sandbox = imported(&rows, "--keep-reads --embed-source");
+    assert_eq!(pairs(&sandbox), ["other.src:x -> other.a:x", "s.t:x -> s.b:x"]);
+    assert!(!stored_text(&sandbox).contains("hunter2"));
+    assert_cuts_do_not_matter(&rows[3..], "");
 }

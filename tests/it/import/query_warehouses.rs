@@ -80,6 +80,9 @@ fn the_variable_of_a_session_is_no_column_and_its_sources_are_a_gap() {
         ("databricks", "declare variable v int default (select max(b) from s.other)", "v", 1),
         ("mysql", "set @v = 1", "@v", 0),
         ("mysql", "select max(b) into @v from s.other", "@v", 1),
+        ("mysql", "set @v = (select max(b) from s.other where ...", "@v", 1),
+        ("mysql", "select @v := max(b) from s.other", "@v", 2),
+        ("databricks", "declare variable v int default 1", "session.v", 0),
         ("snowflake", "set v = (select max(b) from s.other)", "$v", 1),
     ] {
         let insert = format!("insert into s.t (a) select {name} from s.src");
@@ -90,6 +93,16 @@ fn the_variable_of_a_session_is_no_column_and_its_sources_are_a_gap() {
         assert!(pairs(&sandbox).iter().all(|pair| !pair.to_lowercase().contains("src:")), "{setting}");
         assert_cuts_do_not_matter(&rows, &options);
     }
+}
+
+#[test]
+fn a_dropped_variable_hides_no_column() {
+    let rows = [
+        (1, 1, "declare variable v int default 1"),
+        (1, 2, "drop temporary variable v"),
+        (1, 3, "insert into s.t (a) select v from s.src"),
+    ];
+    assert_eq!(pairs(&imported(&rows, "--dialect databricks")), ["s.src:v -> s.t:a"]);
 }
 
 #[test]
@@ -114,13 +127,16 @@ fn the_python_of_a_notebook_is_a_gap_and_is_not_stored() {
         "display(df) # token hunter2",
         "from secrets import hunter2",
         "table = hunter2",
+        "# don't share\npw = 'log into hunter2'",
     ];
     let sandbox = Sandbox::new();
     let mut rows = cells.map(|cell| (1, 1, cell)).to_vec();
-    rows.extend([(1, 2, "set catalog c"), (1, 3, "insert into s.t (a) (select `#` from s.src)")]);
+    rows.extend([
+        (1, 2, "set catalog c"),
+        (1, 3, "with _a as (select `#` from s.src) insert into s.t (a) select * from _a"),
+    ]);
     let run = import(&sandbox, &rows, "--dialect databricks --embed-source");
     assert_eq!(pairs(&sandbox), ["c.s.src:# -> c.s.t:a"]);
-    assert_eq!(run.members("finding", "code"), ["IMPORT_SQL_NOT_ANALYSED"]);
-    let stored = String::from_utf8(sandbox.full_snapshot("state").into_values().flatten().collect()).unwrap();
-    assert!(!stored.contains("hunter2") && !run.stdout.contains("hunter2"));
+    assert_eq!(run.members("finding", "code"), ["IMPORT_QUERY_CUT_OFF", "IMPORT_SQL_NOT_ANALYSED"]);
+    assert!(!stored_text(&sandbox).contains("hunter2") && !run.stdout.contains("hunter2"));
 }

@@ -62,3 +62,8 @@ pub fn assert_cuts_do_not_matter(rows: &[Row<'_>], options: &str) {
         }
     }
 }
+
+/// All files of the directory, also the hidden ones.
+pub fn stored_text(sandbox: &Sandbox) -> String {
+    String::from_utf8(sandbox.full_snapshot("state").into_values().flatten().collect()).unwrap()
+}

@@ -1,34 +1,51 @@
 //! Takes the cells that have a role out of a row, and out of any JSON in it.
 
 use std::fmt::{self, Write};
+use std::ops::Range;
 
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::columns::{Role, push_plain};
 
-/// The text of each role in one row. The buffers serve row after row.
+/// The text of each role in one row. The buffer serves row after row.
 #[derive(Default)]
-pub(super) struct Cells([String; Role::COUNT]);
+pub(super) struct Cells {
+    text: String,
+    ranges: [Range<usize>; Role::COUNT],
+}
 
 impl Cells {
     pub(super) fn clear(&mut self) {
-        for cell in &mut self.0 {
-            cell.clear();
-        }
+        self.text.clear();
+        self.ranges = Default::default();
     }
 
-    pub(super) fn set(&mut self, role: Role, text: &str) {
-        text.clone_into(&mut self.0[role as usize]);
+    pub(super) fn set(&mut self, role: Role, value: impl fmt::Display) {
+        let start = self.text.len();
+        _ = write!(self.text, "{value}");
+        self.ranges[role as usize] = start..self.text.len();
+    }
+
+    /// Takes a whole row with one copy. It must come before any other cell.
+    pub(super) fn set_all(&mut self, row: &str, ranges: impl Iterator<Item = (Role, Range<usize>)>) {
+        self.text.push_str(row);
+        for (role, range) in ranges {
+            self.ranges[role as usize] = range;
+        }
     }
 
     #[inline]
     pub(super) fn get(&self, role: Role) -> Option<&str> {
-        Some(self.0[role as usize].trim_ascii()).filter(|text| !is_null(text))
+        if self.ranges[role as usize].is_empty() {
+            return None;
+        }
+        Some(self.untrimmed(role).trim_ascii()).filter(|text| !is_null(text))
     }
 
     /// With the spaces around it, which count for a warehouse's limit.
+    #[inline]
     pub(super) fn untrimmed(&self, role: Role) -> &str {
-        &self.0[role as usize]
+        &self.text[self.ranges[role as usize].clone()]
     }
 }
 
@@ -64,9 +81,7 @@ struct Picker<'p> {
 impl Picker<'_> {
     fn pick<E>(&mut self, value: impl fmt::Display) -> Result<(), E> {
         for role in self.members.roles_at(self.path) {
-            let cell = &mut self.cells.0[role as usize];
-            cell.clear();
-            _ = write!(cell, "{value}");
+            self.cells.set(role, &value);
         }
         Ok(())
     }

@@ -131,7 +131,9 @@ impl<R: Read> Chunks<R> {
                 return None;
             }
         }
-        let rest = self.pending.split_off(length);
+        // With room for the next chunk, the rest is not copied a second time.
+        let mut rest = Vec::with_capacity(self.chunk_bytes.max(self.pending.len() - length));
+        rest.extend(self.pending.drain(length..));
         let bytes = std::mem::replace(&mut self.pending, rest);
         Some(Chunk { layout, encoding: self.encoding, bytes, records })
     }

@@ -26,8 +26,8 @@ pub(crate) use rows::{Row, RowCounts, RowKind, Rows};
 use crate::finding::Finding;
 use crate::text::{self, Encoding};
 
-/// How much of a log one task reads.
-pub(crate) const CHUNK_BYTES: usize = 1 << 20;
+/// How much of a log one task reads. The chunk and its rows then fit the cache of one core.
+pub(crate) const CHUNK_BYTES: usize = 192 << 10;
 
 /// All that one log holds.
 #[derive(Default)]

@@ -41,6 +41,15 @@ fn error(cells: &Cells, line: u64) -> Result<Meaning<'_>, &'static str> {
     row(cells, text.unwrap_or_default(), line).map(Meaning::Error)
 }
 
+pub(super) fn is_commit(statement: &str) -> bool {
+    statement.trim_end_matches(';').trim_ascii().eq_ignore_ascii_case("commit")
+}
+
+/// Whether a request of several statements has a COMMIT before its last.
+pub(super) fn commits_midway(text: &str) -> bool {
+    text.trim_end_matches(';').rsplit(';').skip(1).any(is_commit)
+}
+
 /// A session's id is the second of its start and its process, in hex.
 fn start_of_session(id: &str) -> Option<i64> {
     let (start, process) = id.split_once('.')?;

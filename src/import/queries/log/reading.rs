@@ -8,6 +8,7 @@ use super::columns::Role;
 use super::csv_cells::CsvCells;
 use super::meaning::{self, Meaning};
 use super::outcomes::{Sessions, Unsettled};
+use super::postgres;
 use super::records::{Format, QuoteFault, line_breaks};
 use super::rows::{Row, RowCounts, RowKind, Rows};
 use super::sources::CSVLOG_WIDTH;
@@ -29,7 +30,10 @@ type Cause = Cow<'static, str>;
 
 impl Chunk {
     pub(crate) fn read(&self) -> ReadChunk {
-        let mut read = ReadChunk { rows: Rows::with_capacity(self.bytes.len()), ..ReadChunk::default() };
+        let mut read = ReadChunk {
+            rows: Rows::with_capacity(self.records.len(), self.bytes.len()),
+            ..ReadChunk::default()
+        };
         let mut sessions = Sessions::default();
         let mut reader = RowReader::new(self);
         let mut start = 0;
@@ -66,7 +70,14 @@ impl ReadChunk {
             }
             Ok(Meaning::Error(error)) => {
                 self.counts.no_query += 1;
-                self.rows.push(Row { kind: RowKind::Error, text: "", ..error });
+                // A COMMIT that fails has rolled back.
+                let text = if postgres::is_commit(error.text) { "ROLLBACK" } else { "" };
+                self.rows.push(Row { kind: RowKind::Error, text, ..error });
+                if postgres::commits_midway(error.text) {
+                    self.rows.push(Row { kind: RowKind::CutOff, ..error });
+                    let cause = "it failed, but what stands before its COMMIT may have lasted";
+                    report(Code::ImportQueryCutOff, format!("the query is not analysed: {cause}"));
+                }
                 if !error.text.is_empty() {
                     sessions.error(error, &self.rows);
                 }
@@ -143,11 +154,11 @@ impl<'c> RowReader<'c> {
             return Ok(false);
         }
         // One check of the whole row costs less than one for each cell.
-        let whole = csv.text();
-        for &(role, index) in &layout.cells {
-            match whole.and_then(|whole| whole.get(csv.range(index))) {
-                Some(cell) => self.cells.set(role, cell),
-                None => self.cells.set(role, &decode(csv.get(index))),
+        if let Some(whole) = csv.text() {
+            self.cells.set_all(whole, layout.cells.iter().map(|&(role, index)| (role, csv.range(index))));
+        } else {
+            for &(role, index) in &layout.cells {
+                self.cells.set(role, decode(csv.get(index)));
             }
         }
         let has_tabs = layout.format == Format::Csv { separator: b'\t' };

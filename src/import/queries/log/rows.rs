@@ -1,6 +1,6 @@
 //! The queries of a log, and the count of its other rows.
 
-use std::ops::{AddAssign, Range};
+use std::ops::AddAssign;
 
 /// What a row shows. Only a whole query counts as one; the others matter for the queries around them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -9,7 +9,7 @@ pub(crate) enum RowKind {
     Whole,
     /// The start of a query that succeeded.
     CutOff,
-    /// An error of a session of PostgreSQL. It has no text.
+    /// An error of a session of PostgreSQL. Its text, if any, is the statement that it amounts to.
     Error,
     /// A script whose statements have rows of their own.
     Script,
@@ -41,19 +41,20 @@ pub(crate) struct Rows {
     rows: Vec<StoredRow>,
 }
 
-/// An empty range stands for a name that is absent.
+/// Its texts stand one after the other. An empty one is absent.
 struct StoredRow {
-    /// All that is no text.
-    numbers: Row<'static>,
-    text: Range<usize>,
-    database: Range<usize>,
-    schema: Range<usize>,
-    destination: [Range<usize>; 3],
+    line: u64,
+    kind: RowKind,
+    session: Option<u64>,
+    time: Option<i64>,
+    sequence: u64,
+    /// Where its query, database and schema and the parts of its destination start, and where the last ends.
+    bounds: [usize; 7],
 }
 
 impl Rows {
-    pub(super) fn with_capacity(text_bytes: usize) -> Self {
-        Self { texts: String::with_capacity(text_bytes), rows: Vec::new() }
+    pub(super) fn with_capacity(rows: usize, text_bytes: usize) -> Self {
+        Self { texts: String::with_capacity(text_bytes), rows: Vec::with_capacity(rows) }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -61,44 +62,59 @@ impl Rows {
     }
 
     pub(super) fn whole_queries(&self) -> u64 {
-        self.rows.iter().filter(|row| row.numbers.kind == RowKind::Whole).count() as u64
+        self.rows.iter().filter(|row| row.kind == RowKind::Whole).count() as u64
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = Row<'_>> {
         (0..self.len()).map(|index| self.get(index))
     }
 
+    #[inline]
     pub(super) fn get(&self, index: usize) -> Row<'_> {
-        let stored = &self.rows[index];
-        let text = |range: &Range<usize>| &self.texts[range.clone()];
-        let name = |range: &Range<usize>| (!range.is_empty()).then(|| text(range));
+        let StoredRow { line, kind, session, time, sequence, ref bounds } = self.rows[index];
+        let text = |at: usize| &self.texts[bounds[at]..bounds[at + 1]];
+        let name = |at: usize| (bounds[at] < bounds[at + 1]).then(|| text(at));
+        let destination = name(5).map(|table| [text(3), text(4), table]);
         Row {
-            text: text(&stored.text),
-            database: name(&stored.database),
-            schema: name(&stored.schema),
-            destination: name(&stored.destination[2]).map(|_| stored.destination.each_ref().map(text)),
-            ..stored.numbers
+            line,
+            kind,
+            text: text(0),
+            database: name(1),
+            schema: name(2),
+            session,
+            time,
+            sequence,
+            destination,
         }
     }
 
+    #[inline]
     pub(super) fn push(&mut self, row: Row<'_>) {
-        let Row { line, kind, session, time, sequence, .. } = row;
-        let mut store = |text: &str| {
-            let start = self.texts.len();
-            self.texts.push_str(text);
-            start..self.texts.len()
-        };
-        self.rows.push(StoredRow {
-            numbers: Row { line, kind, session, time, sequence, ..Row::default() },
-            text: store(row.text),
-            database: store(row.database.unwrap_or_default()),
-            schema: store(row.schema.unwrap_or_default()),
-            destination: row.destination.unwrap_or_default().map(store),
-        });
+        let Row { line, kind, text, database, schema, session, time, sequence, destination } = row;
+        let [target_database, target_schema, target_table] = destination.unwrap_or_default();
+        let texts = [
+            text,
+            database.unwrap_or_default(),
+            schema.unwrap_or_default(),
+            target_database,
+            target_schema,
+            target_table,
+        ];
+        let mut bounds = [self.texts.len(); 7];
+        for (text, end) in texts.into_iter().zip(&mut bounds[1..]) {
+            if !text.is_empty() {
+                self.texts.push_str(text);
+            }
+            *end = self.texts.len();
+        }
+        self.rows.push(StoredRow { line, kind, session, time, sequence, bounds });
     }
 
     /// Takes out the rows with these indexes.
     pub(super) fn remove(&mut self, mut indexes: Vec<usize>) {
+        if indexes.is_empty() {
+            return;
+        }
         indexes.sort_unstable();
         let mut unwanted = indexes.into_iter().peekable();
         let mut all = 0..;

@@ -83,6 +83,7 @@ impl Place<'_> {
         let token = self.tokens.get(self.at);
         match token.kind {
             Kind::String if self.is_plain_value() => self.blank_string(),
+            Kind::String if self.sets_search_path() => Written::Itself,
             Kind::String => self.string(),
             Kind::Number if self.is_plain_value() => BLANK,
             Kind::Number if self.number_counts() => Written::Itself,
@@ -113,6 +114,13 @@ impl Place<'_> {
         self.tokens.follows(self.at, words)
     }
 
+    /// Either string of `set_config('search_path', 'sales', false)`.
+    fn sets_search_path(&self) -> bool {
+        [self.at, self.at.wrapping_sub(2)].into_iter().any(|name| {
+            self.tokens.is(name.wrapping_sub(2), &["set_config"]) && self.tokens.is(name, &["'search_path'"])
+        })
+    }
+
     fn starts_item(&self) -> bool {
         self.before.kind.opens() || self.before.kind == Kind::Comma
     }
@@ -130,7 +138,9 @@ impl Place<'_> {
         let tests_value = matches!(self.frame.clause, Clause::Ordinals | Clause::Braces | Clause::Subscript);
         // `chr(10)` may be part of dynamic SQL, and `LANGUAGE 'c'` decides on a body.
         let may_be_code = self.tokens.is(self.at.wrapping_sub(2), &["char", "chr", "nchar"]);
+        let names_setting = self.tokens.is(self.at.wrapping_sub(2), &["set_config"]);
         !may_be_code
+            && !names_setting
             && !self.follows(&["language"])
             && !self.frame.mode.has_options()
             && (self.is_plain_value() || !tests_value)

@@ -210,6 +210,11 @@ impl Writer<'_> {
                 self.frame.mode = Mode::Assignment;
                 self.copy(token);
             }
+            // MySQL's `SELECT @v := a` leaves a variable behind.
+            Kind::Assign if self.tokens.written(at.wrapping_sub(1)).starts_with('@') => {
+                self.only_reads = false;
+                self.copy(token);
+            }
             _ => self.copy(token),
         }
         Ok(())

@@ -48,12 +48,13 @@ impl Planner<'_, '_> {
             Expr::Subquery(query) => self.walk_subquery(query, own_role, links),
             Expr::Exists { subquery, negated: _ } => self.walk_exists(subquery),
             Expr::QualifiedWildcard(table, _) => self.walk_star(Some(table), role, links),
-            Expr::BinaryOp { left: _, op: BinaryOperator::Assignment, right } => {
+            Expr::BinaryOp { left, op: BinaryOperator::Assignment, right } => {
                 let earlier = links.len();
                 self.walk(right, role, links);
                 // A counter such as `@n := @n + 1` passes no column on.
                 if links.len() > earlier {
                     self.unsupported("What a variable passes on");
+                    self.note_unknown_value(&left.to_string());
                 }
             }
             Expr::BinaryOp { left: _, op: _, right: _ } => {

@@ -90,7 +90,9 @@ impl Planner<'_, '_> {
         let id = self.session.variables.find(&second.value)?;
         let mut around =
             self.session.routines.open.iter().filter_map(|routine| routine.signature.name.last());
-        around.any(|name| name.eq_ignore_ascii_case(&first.value)).then_some((id, rest))
+        // Databricks keeps variables in the schema of its temporary objects.
+        let is_of_session = self.language.is_temporary_schema(&first.value);
+        (is_of_session || around.any(|name| name.eq_ignore_ascii_case(&first.value))).then_some((id, rest))
     }
 
     /// Whether something of the query has the name too, and comes first.

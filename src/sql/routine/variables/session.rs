@@ -11,6 +11,10 @@ pub(crate) struct SessionVariable {
 }
 
 impl SessionVariable {
+    pub(in crate::sql) fn of_unknown_value(name: &str) -> Self {
+        Self { key: key(name), has_sources: true, yields_to_columns: false }
+    }
+
     fn of(key: String, variable: &Variable) -> Self {
         Self { key, has_sources: variable.has_had_sources, yields_to_columns: variable.yields_to_columns }
     }
