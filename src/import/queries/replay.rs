@@ -132,7 +132,7 @@ pub(super) fn replay(
         }
     }
     for &position in &transactions.needed {
-        replay.is_needed[position] = !replay.has_expired(position) || replay.is_needed[position];
+        replay.is_needed[position] |= !replay.has_expired(position);
     }
     for tie in 0..replay.ties.len() {
         replay.close(tie);

@@ -35,18 +35,17 @@ pub(super) fn without_dbt_numbers(text: &str) -> String {
 /// The length of what stands before the run's number, if the name has one: six digits, or eight mixed characters.
 fn stem_length(name: &str) -> Option<usize> {
     static RANDOM: LazyLock<Regex> = LazyLock::new(|| compile("(?i-u)[0-9][a-z]"));
-    static FIRST_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-        compile("(?i-u)[0-9]{4}[0-9]*(?:_|$)|[a-z0-9]{4,}[0-9][a-z][a-z0-9]*|[a-z0-9]*[0-9][a-z0-9]{4,}")
-    });
     if name.get(..SNOWPARK_PREFIX.len()).is_some_and(|start| start.eq_ignore_ascii_case(SNOWPARK_PREFIX)) {
         return Some(SNOWPARK_PREFIX.len());
     }
-    let is_random = |part: &str| part.len() >= 8 && RANDOM.is_match(part);
-    if name.bytes().filter(u8::is_ascii_digit).count() < 6 && !name.split(['_', '$']).any(is_random) {
-        return None;
-    }
-    let first_digit = name.find(|each: char| each.is_ascii_digit());
-    FIRST_NUMBER.find(name).map(|found| found.start()).or(first_digit)
+    let digits = |text: &str| text.bytes().filter(u8::is_ascii_digit).count();
+    let parts = || name.split(['_', '$']);
+    let has_number = digits(name) >= 6 || parts().any(|part| part.len() >= 8 && RANDOM.is_match(part));
+    // The `s3` of `s3_orders_20260131` belongs to the stem.
+    let stem = parts().take_while(|part| part.len() < 4 || digits(part) == 0);
+    let length: usize = stem.map(|part| part.len() + 1).sum();
+    // In `t_26_01_31`, no part is long enough to end it.
+    has_number.then_some(if length > name.len() { 0 } else { length })
 }
 
 /// The name as it stands in a text as one word, in lower case. `None` if it has no run's number.

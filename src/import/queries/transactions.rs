@@ -150,6 +150,26 @@ impl Transaction {
     }
 }
 
+/// By position, whether it is about a transaction, and the log does not show its place among its session's queries.
+fn find_unordered(sightings: &[Sighting], steps: &[Vec<Step>]) -> Vec<bool> {
+    let steps_of = |sighting: &Sighting| steps[sighting.query as usize].iter();
+    let matters = |sighting: &&Sighting| steps_of(sighting).any(|step| *step != Step::Other);
+    let is_marker =
+        |sighting: &Sighting| steps_of(sighting).any(|step| ![Step::Change, Step::Other].contains(step));
+    let mut unordered = Vec::with_capacity(sightings.len());
+    for together in sightings.chunk_by(|one, next| (one.time, one.sequence) == (next.time, next.sequence)) {
+        let mut counts: HashMap<u64, usize> = HashMap::default();
+        for sighting in together.iter().filter(|_| together.len() > 1).filter(matters) {
+            *counts.entry(sighting.session).or_default() += 1;
+        }
+        // Rows without a session have nothing to do with each other.
+        counts.remove(&NO_SESSION);
+        let has_rival = |sighting: &Sighting| counts.get(&sighting.session).is_some_and(|&count| count > 1);
+        unordered.extend(together.iter().map(|sighting| has_rival(sighting) && is_marker(sighting)));
+    }
+    unordered
+}
+
 /// What became of the transactions of a log.
 #[derive(Default)]
 pub(super) struct Transactions {
@@ -174,7 +194,12 @@ impl Transactions {
         let mut open: HashMap<u64, Transaction> = HashMap::default();
         // If an earlier BEGIN comes again without its COMMIT, the last transaction of the session shows it closed.
         let mut last_markers: HashMap<u64, Vec<Position>> = HashMap::default();
+        let unordered = find_unordered(sightings, &steps);
         for (position, &Sighting { query, session, .. }) in sightings.iter().enumerate() {
+            if unordered[position] {
+                found.settle(open.remove(&session).as_ref());
+                continue;
+            }
             for step in &steps[query as usize] {
                 if *step == Step::Begin {
                     found.settle(open.insert(session, Transaction::default()).as_ref());

@@ -1,4 +1,4 @@
-//! What a row's other cells add to its text: the table that it filled, and the defaults that this shows.
+//! Words the query that a row stands for: its folded text, with what the row's kind and other cells add to that.
 
 use std::sync::LazyLock;
 
@@ -10,8 +10,8 @@ use super::shape::{Folded, Folder, Unfoldable};
 use super::staging::without_dbt_numbers;
 use crate::sql::{Language, markers, name_of_first_write};
 
-/// The words with which a statement of Spark SQL can start. The empty one stands for a bracket.
-const SPARK_VERBS: &str = " add alter analyze apply begin cache call clear comment commit convert copy create declare \
+/// The words with which a statement of Spark SQL can start.
+const SPARK_VERBS: &str = "add alter analyze apply begin cache call clear comment commit convert copy create declare \
     delete deny desc describe drop execute explain from fsck generate get grant insert list load merge msck optimize \
     put refresh remove reorg repair replace reset restore revoke rollback select set show sync table truncate uncache \
     undrop update use vacuum values with";
@@ -62,33 +62,28 @@ fn search_path_set_by_function(folded: &str) -> Option<String> {
             .expect("the pattern is constant")
     });
     let (_, [path, is_local]) = CALL.captures(folded)?.extract();
-    Some(format!(
-        "SET {}search_path = {path}",
-        if is_local.eq_ignore_ascii_case("true") { "LOCAL " } else { "" }
-    ))
+    let scope = if is_local.eq_ignore_ascii_case("true") { "LOCAL " } else { "" };
+    Some(format!("SET {scope}search_path = {path}"))
 }
 
 /// Databricks also logs the Python of notebooks. Read as SQL, an apostrophe in a comment would turn its strings
 /// into names, and those are stored.
 fn is_other_language(folded: &str, language: Language) -> bool {
+    static QUOTED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"`[^`]*`|'[^']*'|"[^"]*""#).expect("the pattern is constant"));
     if !["databricks", "spark"].contains(&language.dialect.family()) || folded.is_empty() {
         return false;
     }
-    let (verb, rest) =
-        folded.split_at(folded.find(|each: char| !each.is_ascii_alphabetic()).unwrap_or(folded.len()));
-    let is_verb = SPARK_VERBS.split(' ').any(|known| known.eq_ignore_ascii_case(verb));
-    let is_statement = if verb.is_empty() {
-        rest.starts_with('(')
-    } else {
-        !rest.starts_with(['.', '_']) && !rest.starts_with(" =")
-    };
-    static QUOTED: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"`[^`]*`|'[^']*'|"[^"]*""#).expect("the pattern is constant"));
+    let verb_length = folded.find(|each: char| !each.is_ascii_alphabetic()).unwrap_or(folded.len());
+    let (verb, rest) = folded.split_at(verb_length);
+    let is_variable = rest.starts_with(['.', '_']) || rest.starts_with(" =");
+    let has_verb = !is_variable && SPARK_VERBS.split(' ').any(|known| known.eq_ignore_ascii_case(verb));
     let has_comment = folded.contains('#') && QUOTED.replace_all(folded, "").contains('#');
     let is_import = verb == "from" && rest.split(' ').nth(2) == Some("import");
     // A label, as in `outer: BEGIN`.
     let is_labelled = rest.to_ascii_lowercase().trim_start_matches([':', ' ', '\n']).starts_with("begin");
-    !(is_verb && is_statement || is_labelled) || has_comment || is_import
+    let starts_as_sql = has_verb || is_labelled || folded.starts_with('(');
+    !starts_as_sql || has_comment || is_import
 }
 
 /// What goes before a plain query that filled a table.

@@ -75,6 +75,21 @@ fn definitions_and_settings_are_rolled_back_and_other_sessions_are_not() {
 }
 
 #[test]
+fn nothing_is_taken_back_if_the_order_is_not_known() {
+    let load = &statements("a")[0];
+    for rows in [
+        [(1, 1, "begin"), (1, 2, "rollback"), (1, 2, load), (2, 3, "commit")],
+        [(1, 1, load), (1, 1, "begin"), (1, 2, "rollback"), (2, 3, "commit")],
+        [(1, 1, "begin"), (1, 2, load), (1, 3, "commit"), (1, 3, "ROLLBACK")],
+    ] {
+        let sandbox = imported(&rows, "");
+        assert_eq!(loaded(&sandbox), "a", "{rows:?}");
+        import(&sandbox, &[(3, 9, "commit")], "");
+        assert_eq!(loaded(&sandbox), "a", "{rows:?}");
+    }
+}
+
+#[test]
 fn a_transaction_may_span_imports() {
     let texts = statements("a, a, begin, b, commit, begin, a, c, rollback, d, rollback, begin, commit");
     assert_cuts_do_not_matter(&of_one_session(&texts), "");
