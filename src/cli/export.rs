@@ -32,7 +32,7 @@ pub(super) enum Arguments {
     Openlineage {
         #[command(flatten)]
         common: Common,
-        /// The time of every event [default: its document's createdAt, or else the latest of any]
+        /// The time of every event [default: its last run in a query log, or its document's createdAt, or the latest of any]
         #[arg(long, value_name = "TIME")]
         event_time: Option<Time>,
     },

@@ -54,8 +54,8 @@ pub enum Format {
     Csv,
     /// The same for a terminal, with escapes in place of control characters.
     PrintableCsv,
-    /// One OpenLineage event a line, for each unit. Each has the time given here, or else the `createdAt` of
-    /// its document, or else the latest of any document, or else the start of 1970.
+    /// One OpenLineage event a line, for each unit. Each has the time given here, or else that of its last run
+    /// in a query log, or else the `createdAt` of its document, or else the latest of any unit, or else the start of 1970.
     OpenLineage(Option<Time>),
     /// One page in which to browse the graph, which makes no request. It has SQL only if the graph
     /// [has evidence](Graph::has_evidence).

@@ -75,7 +75,7 @@ impl GraphBuilder {
     pub(crate) fn add(&mut self, mut extract: Extract) {
         self.unit_starts.push(self.waiting_units.len());
         for (at, name) in extract.units.drain(..).enumerate() {
-            let unit = self.unit(name, extract.created_at);
+            let unit = self.unit(name, extract.times.of_unit(at));
             self.waiting_units.push(unit);
             if let Some(&Some(digest)) = extract.unit_digests.get(at) {
                 self.graph.unit_digests.push((unit, digest));

@@ -10,6 +10,7 @@ use super::gaps::{self, StoredGap};
 use super::inventory::CoverageCounts;
 use super::parts::{Claim, NodeIndex, Relation, UnitName};
 use super::spellings::NodeSpelling;
+use super::times::UnitTimes;
 use super::{listed, reads};
 use crate::model::identity::IdentityWriter;
 use crate::model::{Context, Endpoint, Fact, Home, Id, Index, Occurrence, Statement, Unit};
@@ -45,7 +46,7 @@ pub(crate) struct Extract {
     pub(super) spellings: Vec<NodeSpelling>,
     pub(super) gaps: Vec<StoredGap>,
     pub(super) coverage: CoverageCounts,
-    pub(super) created_at: Option<jiff::Timestamp>,
+    pub(super) times: UnitTimes,
 }
 
 struct Part {
@@ -140,7 +141,7 @@ impl Extract {
             spellings: annotations.filter_map(|each| NodeSpelling::of_annotation(each, index)).collect(),
             gaps: Vec::new(),
             coverage: CoverageCounts::of(&document.statements),
-            created_at: document.header.created_at.and_then(|time| time.parse().ok()),
+            times: UnitTimes::of(document),
         };
         let mut relations = 0;
         for part in &mut extract.parts {

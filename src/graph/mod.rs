@@ -43,6 +43,7 @@ mod spellings;
 mod store;
 mod temporaries;
 mod texts;
+mod times;
 mod trace;
 mod unused;
 mod vertex;

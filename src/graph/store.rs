@@ -25,7 +25,7 @@ pub struct Graph {
     pub(super) relations: Vec<Relation>,
     /// For each node, its own name if it is a column.
     pub(super) column_keys: Texts,
-    /// Each with the latest `createdAt` of the documents that hold it.
+    /// Each with the latest [time](super::times) that a document gives it.
     pub(crate) units: IndexMap<UnitName, Option<jiff::Timestamp>, RandomState>,
     /// In a comparison, each digest of a text with the index of its unit.
     pub(super) unit_digests: Vec<(u32, crate::model::Digest)>,
@@ -116,7 +116,7 @@ impl Graph {
         self.adjacency.nodes_by_owner.get_or_init(build)
     }
 
-    /// The latest `createdAt` of the documents that have a unit.
+    /// The latest time of any unit.
     pub(crate) fn latest_time(&self) -> Option<jiff::Timestamp> {
         self.units.values().copied().max().flatten()
     }

@@ -15,6 +15,11 @@ pub(crate) const PATH_ANNOTATION: &str = "openlineage.listedAs";
 /// The annotation of a column with the name that an event gave it.
 pub(crate) const FIELD_ANNOTATION: &str = "openlineage.field";
 
+/// The annotation with the first and last time at which a log shows a unit, which the export dates it by.
+///
+/// Its subject is a table: a unit owns its annotations, and would then differ from that of yesterday.
+pub(crate) const SEEN_ANNOTATION: &str = "queries.seen";
+
 pub(crate) fn namespace(dialect: &Dialect, instance: &str) -> String {
     // OpenLineage's clients write a named instance of SQL Server as the path.
     if let Some((host, rest)) = instance.strip_prefix("mssql://").and_then(|address| address.split_once('\\'))

@@ -12,6 +12,7 @@ use crate::json::Value;
 use crate::model::builder::Builder;
 use crate::model::{Context, Digest, Unit};
 use crate::names::dotted::Part;
+use crate::names::published::SEEN_ANNOTATION;
 use crate::registry::{Coverage, EndpointKind, SegmentRole, Spelling, UnitKind, WriteMode};
 use crate::sql::analyse::AnalysisPass;
 use crate::sql::catalog::{Answers, Catalog, CatalogView, Catalogs, Changes};
@@ -26,9 +27,6 @@ use crate::sql::{Causes, StatementCounts};
 
 /// Follows the analyser's own name in every id. Its number changes whenever the same log comes to give other content.
 const IMPORTER: &str = "queries 2";
-
-/// Its subject is a table: a unit owns its annotations, and would then differ from that of yesterday.
-const SEEN_ANNOTATION: &str = "queries.seen";
 
 const SEPARATOR: &str = ";\n";
 

@@ -235,6 +235,24 @@ fn a_repeat_changes_the_times_and_no_id() {
 }
 
 #[test]
+fn an_exported_query_has_the_time_of_its_last_run_also_after_a_merge() {
+    let loads = ["insert into s.a (x) select x from s.src", "insert into s.b (x) select x from s.src"];
+    let sandbox = imported(&[(1, 1, loads[0]), (1, 2, loads[1])], "");
+    sandbox.run("merge state --output yesterday.json").exits(0);
+    import(&sandbox, &[(1, 3, loads[0])], "");
+    sandbox.run("merge state yesterday.json --output today.json").exits(0);
+    for input in ["state", "today.json"] {
+        let exported = sandbox.run(&format!("export openlineage {input}")).exits(0).stdout;
+        let dated = |event: serde_json::Value| {
+            format!("{} {}", text(&event["outputs"][0]["name"]), text(&event["eventTime"]))
+        };
+        let mut events: Vec<_> = exported.lines().map(parse).map(dated).collect();
+        events.sort();
+        assert_eq!(events, ["s.a 2026-01-01T00:03:00Z", "s.b 2026-01-01T00:02:00Z"], "{input}");
+    }
+}
+
+#[test]
 fn a_table_that_becomes_a_view_still_merges() {
     let rows = [
         (1, 1, "create table s.t as select a from s.x"),
