@@ -92,7 +92,11 @@ fn creation_of(destination: [&str; 3], language: Language) -> String {
         ["bigquery", "databricks", "spark", "hive", "mysql"].contains(&language.dialect.family());
     let quote = if has_backticks { "`" } else { "\"" };
     let quoted = |part: &str| format!("{quote}{}{quote}", part.replace(quote, &quote.repeat(2)));
-    let parts: Vec<_> = destination.into_iter().filter(|part| !part.is_empty()).map(quoted).collect();
+    let [database, schema, table] = destination;
+    // `t$__NULL__` is a partition of `t`.
+    let table = table.split_once('$').filter(|_| has_backticks).map_or(table, |(whole, _)| whole);
+    let parts: Vec<_> =
+        [database, schema, table].into_iter().filter(|part| !part.is_empty()).map(quoted).collect();
     format!("{} CREATE OR REPLACE TABLE {} AS ", markers::DESTINATION, parts.join("."))
 }
 

@@ -45,6 +45,13 @@ fn the_destination_of_a_job_completes_its_text() {
 }
 
 #[test]
+fn a_partition_without_a_date_belongs_to_its_table() {
+    let sandbox = Sandbox::new();
+    import_rows(&sandbox, "bigquery", vec![job("select a from s.src", "SELECT", "p.s.t$__NULL__")]);
+    assert_eq!(pairs(&sandbox), ["p.s.src:a -> p.s.t:a"]);
+}
+
+#[test]
 fn a_destination_may_have_more_columns_and_a_cached_result_does_not_last() {
     for (first, second) in [("p.s.t", "s.t"), ("p._8f1c.anon9d", "`p._8f1c.anon9d`")] {
         let rows = vec![
