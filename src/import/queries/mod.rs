@@ -17,9 +17,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-// `log` reads rows, and `intake` numbers their `shape`s, as `wording` completes them. `staging` finds the tables that do not last, and
-// `transactions` what was rolled back. `replay` walks the rest in time, and finds the scripts that ran;
-// `documents` analyses those. `history` keeps what the next import needs, and `update` drives it all.
+// `log` reads rows, and `intake` numbers their `shape`s, as `wording` completes them. `staging` finds the tables that
+// do not last, and `transactions` what was rolled back. `replay` walks the rest in time, and finds the scripts that
+// ran; `documents` analyses those. `history` keeps what the next import needs, and `update` drives it all.
 mod control;
 mod documents;
 mod history;

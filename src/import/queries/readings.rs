@@ -59,8 +59,10 @@ pub(super) fn defaults_of(engine: &Engine, query: &Query, session: Option<&Defau
     };
     let outer = session.cloned().unwrap_or(options);
     let mut variables = outer.variables;
-    variables
-        .retain(|variable| query.text.to_lowercase().contains(variable.key.trim_start_matches(['@', '$'])));
+    if !variables.is_empty() {
+        let text = query.text.to_lowercase();
+        variables.retain(|variable| text.contains(variable.key.trim_start_matches(['@', '$'])));
+    }
     Defaults {
         catalog: own.catalog.or(outer.catalog),
         later_schemas: if own.schema.is_none() { outer.later_schemas } else { Vec::new() },

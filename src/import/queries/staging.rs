@@ -178,7 +178,7 @@ pub(super) fn renumber<'t, 'n>(
     texts: Vec<&'t str>,
     temporary: impl Iterator<Item = &'n TableKey>,
 ) -> Renumbered<'t> {
-    let mut words: indexmap::IndexSet<String> = temporary.filter_map(numbered_word).collect();
+    let words: indexmap::IndexSet<String> = temporary.filter_map(numbered_word).collect();
     let new_name = |at: usize, word: &str| {
         let stem = word[..stem_length(word).unwrap_or(0)].trim_end_matches(['_', '$']);
         let suffix = [OWN_STAGING_SUFFIX, OWN_BACKUP_SUFFIX, DBT_STAGING_SUFFIX]
@@ -186,15 +186,14 @@ pub(super) fn renumber<'t, 'n>(
             .find(|suffix| word.to_ascii_lowercase().ends_with(suffix));
         format!("{stem}_run{}{}", at + 1, suffix.unwrap_or_default())
     };
-    let mut new_names: Vec<String> = words.iter().enumerate().map(|(at, word)| new_name(at, word)).collect();
-    let is_taken = |name: &String| texts.iter().any(|text| text.to_ascii_lowercase().contains(name));
-    if new_names.iter().any(is_taken) {
-        words.clear();
-        new_names.clear();
-    }
-    let rewrite = |text| match words.is_empty() {
-        true => Cow::Borrowed(text),
-        false => replace_words(text, |key, word| Some(new_name(words.get_index_of(key)?, word))),
+    let new_names: Vec<String> = words.iter().enumerate().map(|(at, word)| new_name(at, word)).collect();
+    let has_new_name = |text: &&str| {
+        let text = text.to_ascii_lowercase();
+        new_names.iter().any(|name| text.contains(name))
     };
+    if words.is_empty() || texts.iter().any(has_new_name) {
+        return Renumbered { texts: texts.into_iter().map(Cow::Borrowed).collect(), new_names: Vec::new() };
+    }
+    let rewrite = |text| replace_words(text, |key, word| Some(new_name(words.get_index_of(key)?, word)));
     Renumbered { texts: texts.into_iter().map(rewrite).collect(), new_names }
 }

@@ -124,15 +124,12 @@ impl Transaction {
         match step {
             Step::Savepoint(name) => self.savepoints.push((name.clone(), self.changes.len())),
             Step::RollbackTo(name) => {
-                let Some(at) = self.savepoints.iter().rposition(|(own, _)| own == name) else { return false };
+                let Some(at) = self.find_savepoint(name) else { return false };
                 self.undo_from(self.savepoints[at].1, Undoing::ToSavepoint);
                 self.savepoints.truncate(at + 1);
                 self.has_failed = false;
             }
-            Step::Release(name) => {
-                let at = self.savepoints.iter().rposition(|(own, _)| own == name);
-                self.savepoints.truncate(at.unwrap_or(0));
-            }
+            Step::Release(name) => self.savepoints.truncate(self.find_savepoint(name).unwrap_or(0)),
             Step::Unclear => return false,
             Step::Failure => self.has_failed = true,
             Step::Commit if !self.has_failed => return false,
@@ -143,6 +140,11 @@ impl Transaction {
             Step::Begin | Step::Change | Step::Other => {}
         }
         true
+    }
+
+    /// Of two with one name, the later is meant.
+    fn find_savepoint(&self, name: &str) -> Option<usize> {
+        self.savepoints.iter().rposition(|(own, _)| own == name)
     }
 
     fn undo_from(&mut self, first: usize, undoing: Undoing) {

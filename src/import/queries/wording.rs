@@ -33,7 +33,8 @@ pub(super) fn of_whole(row: &Row<'_>, folder: &mut Folder, language: Language) -
     let Some(destination) = row.destination else { return Ok(worded(&text, row, is_plain_read)) };
     // BigQuery lets temporary functions go before the query.
     let last = text.rfind(";\n").map_or(0, |end| end + 2);
-    if is_plain_read || folder.folded(&text[last..]).is_ok_and(|query| query.is_plain_read) {
+    let ends_in_read = last > 0 && folder.folded(&text[last..]).is_ok_and(|query| query.is_plain_read);
+    if is_plain_read || ends_in_read {
         text.insert_str(last, &creation_of(destination, language));
         return Ok(worded(&text, row, false));
     }

@@ -59,7 +59,7 @@ impl Engine {
             let temporary = made.iter().map(|table| table.name.clone()).collect();
             made.retain(|table| table.name.last().is_some_and(|last| session.has_temporary(last)));
             let mut variables = session.variables.left_in_session();
-            // Of the session's variables, a query is given only those that it names.
+            // A query is given only the variables that it names, so a DROP may forget all that it has.
             let drops_variable = text
                 .get(..DROP_VARIABLE.len())
                 .is_some_and(|start| start.eq_ignore_ascii_case(DROP_VARIABLE));

@@ -1,6 +1,6 @@
 //! Splits a whole record of CSV into its cells.
 //!
-//! The csv crate steps through every byte, which took a third of the time for a row. Most of a row is one quoted
+//! The csv crate steps through every byte, which took a fifth of the time for a row. Most of a row is one quoted
 //! query, and a search passes over that at once.
 
 use std::ops::Range;

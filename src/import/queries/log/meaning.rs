@@ -66,25 +66,8 @@ pub(super) fn of<'r>(cells: &'r Cells, source: &Source, line: u64) -> Result<Mea
         return Ok(Meaning::Failed);
     }
     let Some(text) = text else { return Ok(Meaning::NoQuery) };
-    let written = cells.untrimmed(Role::Query);
-    if source.longest_text.is_some_and(|most| written.len() >= most && written.encode_utf16().count() >= most)
+    if let Some(message) = length_of_loss(cells.untrimmed(Role::Query), source).or_else(|| sign_of_loss(text))
     {
-        return Ok(cut_off(
-            "the text has reached the length at which the warehouse cuts it off",
-            cells,
-            text,
-            line,
-        ));
-    }
-    if written.len() >= SPREADSHEET_CELL && written.encode_utf16().count() == SPREADSHEET_CELL {
-        return Ok(cut_off(
-            "the text has the length at which a spreadsheet cuts a cell off",
-            cells,
-            text,
-            line,
-        ));
-    }
-    if let Some(message) = sign_of_loss(text) {
         return Ok(cut_off(message, cells, text, line));
     }
     row(cells, text, line).map(Meaning::Succeeded)
@@ -124,6 +107,17 @@ fn has_failed(cells: &Cells) -> Result<bool, &'static str> {
         Ok(true)
     } else {
         Err("its status is no known word for success or failure; `--column status=` ignores that column")
+    }
+}
+
+fn length_of_loss(written: &str, source: &Source) -> Option<&'static str> {
+    let characters = || written.encode_utf16().count();
+    if source.longest_text.is_some_and(|most| written.len() >= most && characters() >= most) {
+        Some("the text has reached the length at which the warehouse cuts it off")
+    } else if written.len() >= SPREADSHEET_CELL && characters() == SPREADSHEET_CELL {
+        Some("the text has the length at which a spreadsheet cuts a cell off")
+    } else {
+        None
     }
 }
 
